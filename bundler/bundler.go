@@ -1,0 +1,99 @@
+// Package bundler puts device images into host objects and finds them again.
+// The formats themselves are in its subpackages.
+package bundler
+
+import (
+	"bytes"
+	"debug/elf"
+	"embed"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"goffload/bundler/fatbin"
+	"goffload/bundler/internal/elfedit"
+	"goffload/bundler/offload"
+	"goffload/internal/target"
+)
+
+// Formats is the source of the packages that the runtime imports.
+//
+//go:embed cpuimage fatbin offload
+var Formats embed.FS
+
+// The sections that hold device code.
+const (
+	fatbinSection = ".nv_fatbin"
+	// OffloadSection holds OpenMP's containers: relocatable device code in an
+	// object, and linked images in an executable or a library.
+	OffloadSection = ".llvm.offloading"
+	// OpenCLSection holds a container for each image of a .cl file.
+	OpenCLSection = ".goffload.opencl"
+)
+
+// OffloadSectionType is SHT_LLVM_OFFLOADING.
+const OffloadSectionType = 0x6fff4c0b
+
+// Placeholder stands in for the fatbinary while CUDA's host pass runs. It is
+// not a fatbinary, so that no runtime accepts an object that was left with it.
+const Placeholder = "goffload: unbundled\n"
+
+// AttachFatbinary puts a fatbinary where a CUDA host object has Placeholder.
+func AttachFatbinary(object, fatbinary []byte) ([]byte, error) {
+	o, err := elfedit.Parse(object)
+	if err != nil {
+		return nil, fmt.Errorf("host object: %w", err)
+	}
+	// Clang leaves the section out if the file has no kernel and no variable.
+	o.Replace(fatbinSection, fatbinary)
+	o.Add(newUnit(target.CUDA, nil).section())
+	return o.Bytes()
+}
+
+// AttachContainers adds OpenMP's relocatable device code to a host object.
+func AttachContainers(object []byte, containers []offload.Container) ([]byte, error) {
+	o, err := elfedit.Parse(object)
+	if err != nil {
+		return nil, fmt.Errorf("host object: %w", err)
+	}
+	var data []byte
+	for _, c := range containers {
+		encoded, _ := c.Encode()
+		data = append(data, encoded...)
+	}
+	const excludeFromLink = 0x80000000 // SHF_EXCLUDE
+	o.Add(elfedit.Section{Name: OffloadSection, Type: OffloadSectionType, Flags: excludeFromLink, Data: data})
+	o.Add(newUnit(target.OpenMP, data).section())
+	return o.Bytes()
+}
+
+var ptxVersion = regexp.MustCompile(`(?m)^\.version (\d+)\.(\d+)`)
+
+// PTXEntry returns the fatbinary entry for PTX text.
+func PTXEntry(arch target.Arch, text []byte) (fatbin.Entry, error) {
+	e := fatbin.Entry{Kind: fatbin.PTX, Data: text}
+	e.SM, e.Suffix = arch.SM()
+	m := ptxVersion.FindSubmatch(text)
+	if m == nil {
+		return e, errors.New("the PTX has no .version")
+	}
+	e.Major, _ = strconv.Atoi(string(m[1]))
+	e.Minor, _ = strconv.Atoi(string(m[2]))
+	return e, nil
+}
+
+// CubinEntry returns the fatbinary entry for what ptxas wrote.
+func CubinEntry(arch target.Arch, cubin []byte) (fatbin.Entry, error) {
+	e := fatbin.Entry{Kind: fatbin.Cubin, Data: cubin}
+	e.SM, e.Suffix = arch.SM()
+	f, err := elf.NewFile(bytes.NewReader(cubin))
+	if err != nil {
+		return e, fmt.Errorf("cubin: %w", err)
+	}
+	e.Major, e.Minor = 1, int(f.ABIVersion)
+	if s := f.Section(".nv.compat"); s != nil && e.SM >= 100 {
+		e.Compat, err = s.Data()
+	}
+	return e, err
+}

@@ -1,0 +1,59 @@
+/* The interface between a CUDA CPU image and the runtime that runs it.
+ *
+ * An image is a shared object. It schedules the threads of a block by itself,
+ * so the runtime needs only what is here. Built objects depend on this layout:
+ * to change it, add a version in cpuimage.go and keep reading this one. */
+#ifndef GOFFLOAD_CPU_IMAGE_ABI_H
+#define GOFFLOAD_CPU_IMAGE_ABI_H
+
+typedef __UINT32_TYPE__ goffload_u32;
+typedef __UINT64_TYPE__ goffload_u64;
+
+/* The runtime sizes scratch memory for a multiple of this many threads, and
+ * aligns it and shared memory to a page. */
+#define GOFFLOAD_THREAD_GRANULE 64
+
+enum goffload_status {
+  GOFFLOAD_DONE,
+  GOFFLOAD_TRAPPED,
+  GOFFLOAD_ASSERTION_FAILED,
+  GOFFLOAD_DEADLOCKED,
+  GOFFLOAD_BAD_INSTRUCTION,
+};
+
+/* What one worker needs to run blocks of a grid. */
+struct goffload_launch {
+  goffload_u32 grid[3], block[3];
+  goffload_u32 dynamic_shared;
+  goffload_u32 worker, workers;
+  const unsigned char *params;
+  unsigned char *shared;  /* the kernel's shared_size, then dynamic_shared */
+  unsigned char *scratch; /* the kernel's thread_size for each thread */
+  const char *cause;      /* set with any status but GOFFLOAD_DONE */
+};
+
+struct goffload_param {
+  goffload_u32 offset, size;
+};
+
+/* Exported as "goffload.kernel.NAME". */
+struct goffload_kernel {
+  /* Runs one block and returns its status. Null if the kernel is refused. */
+  int (*run)(struct goffload_launch *, goffload_u32 x, goffload_u32 y, goffload_u32 z);
+  const char *refusal; /* why the kernel cannot run here, or null */
+  const struct goffload_param *params;
+  goffload_u32 param_count, params_size;
+  goffload_u32 shared_size;   /* where dynamic shared memory begins */
+  goffload_u32 static_shared; /* the part of that which the kernel uses */
+  goffload_u32 local_size, thread_size;
+  goffload_u32 max_threads;       /* from __launch_bounds__, or zero */
+  goffload_u32 required_block[3]; /* or zeros */
+};
+
+/* Exported as "goffload.variable.NAME". */
+struct goffload_variable {
+  void *address;
+  goffload_u64 size;
+};
+
+#endif

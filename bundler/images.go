@@ -1,0 +1,175 @@
+package bundler
+
+import (
+	"bytes"
+	"debug/elf"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"goffload/bundler/cpuimage"
+	"goffload/bundler/fatbin"
+	"goffload/bundler/offload"
+	"goffload/internal/target"
+)
+
+// An Image describes the device code of one module for one architecture.
+type Image struct {
+	Language target.Language
+	Arch     string
+	Format   string // ptx, cubin, elf, bitcode or source
+	Size     int
+	// Compressed images come from nvcc. Their kernels are not listed.
+	Compressed bool
+	Symbol     string // of an OpenCL source
+	Kernels    []string
+}
+
+// The keys that goffload adds to a container.
+const (
+	// KeyKernels lists kernels, separated by spaces, where the image's own
+	// format does not show them to this package.
+	KeyKernels = "goffload.kernels"
+	// KeySymbol names the array that holds an OpenCL source.
+	KeySymbol = "goffload.symbol"
+	// KeyVersion is the version of a container in OpenCLSection.
+	KeyVersion = "goffload.version"
+)
+
+// Images returns all the device code in the object.
+func (o Object) Images() ([]Image, error) {
+	fatbinaries, err := decodeAll(o, fatbinSection, fatbin.Decode)
+	if err != nil {
+		return nil, err
+	}
+	var images []Image
+	for _, e := range slices.Concat(fatbinaries...) {
+		image, err := describeEntry(e)
+		if err != nil {
+			return nil, err
+		}
+		images = append(images, image)
+	}
+	for _, s := range []struct {
+		name     string
+		language target.Language
+	}{{OffloadSection, target.OpenMP}, {OpenCLSection, target.OpenCL}} {
+		containers, err := o.Containers(s.name)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range containers {
+			image, err := describeContainer(c, s.language)
+			if err != nil {
+				return nil, err
+			}
+			images = append(images, image)
+		}
+	}
+	return images, nil
+}
+
+func describeEntry(e fatbin.Entry) (image Image, err error) {
+	image = Image{Language: target.CUDA, Arch: e.Arch(), Size: len(e.Data), Compressed: e.Compressed}
+	data := e.Data
+	switch e.Kind {
+	case fatbin.PTX:
+		image.Format = "ptx"
+	case fatbin.Cubin:
+		image.Format = "cubin"
+	case fatbin.Goffload:
+		cpu, err := cpuimage.Find([]fatbin.Entry{e})
+		if err != nil {
+			return image, err
+		}
+		data = cpu.Image
+		image.Arch, image.Format, image.Size = target.CPUDevice.Name, "elf", len(data)
+	default:
+		image.Format = fmt.Sprintf("kind %d", e.Kind)
+	}
+	if !e.Compressed {
+		image.Kernels, err = kernels(image.Format, data)
+	}
+	return image, err
+}
+
+var formats = map[offload.ImageKind]string{
+	offload.Untyped: "source", offload.Object: "elf", offload.Bitcode: "bitcode",
+	offload.Cubin: "cubin", offload.Fatbinary: "fatbinary", offload.PTX: "ptx",
+}
+
+func describeContainer(c offload.Container, language target.Language) (image Image, err error) {
+	if c.Producer == offload.CUDA {
+		language = target.CUDA
+	}
+	image = Image{
+		Language: language, Arch: ContainerArch(c), Format: formats[c.Kind], Size: len(c.Image),
+		Symbol: c.Strings[KeySymbol],
+	}
+	if listed, ok := c.Strings[KeyKernels]; ok {
+		image.Kernels = strings.Fields(listed)
+		return image, nil
+	}
+	image.Kernels, err = kernels(image.Format, c.Image)
+	return image, err
+}
+
+// ContainerArch returns a container's architecture as --offload-arch spells it.
+func ContainerArch(c offload.Container) string {
+	if strings.HasPrefix(c.Strings[offload.KeyTriple], "x86_64") {
+		return target.CPUDevice.Name
+	}
+	return c.Strings[offload.KeyArch]
+}
+
+var ptxEntry = regexp.MustCompile(`(?m)^(?:\.\w+\s+)*\.entry\s+([\w$%]+)`)
+
+func kernels(format string, image []byte) (names []string, err error) {
+	switch format {
+	case "ptx":
+		for _, m := range ptxEntry.FindAllSubmatch(image, -1) {
+			names = append(names, string(m[1]))
+		}
+	case "elf", "cubin":
+		if names, err = elfKernels(image); err != nil {
+			return nil, fmt.Errorf("damaged %s image: %w", format, err)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+func elfKernels(image []byte) ([]string, error) {
+	f, err := elf.NewFile(bytes.NewReader(image))
+	if err != nil {
+		return nil, err
+	}
+	read := f.Symbols
+	if f.Type == elf.ET_DYN {
+		read = f.DynamicSymbols
+	}
+	symbols, err := read()
+	var names []string
+	for _, s := range symbols {
+		if name, ok := kernelName(f.Machine, s); ok {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+func kernelName(machine elf.Machine, s elf.Symbol) (string, bool) {
+	const cudaEntry = 0x10 // in st_other
+	switch machine {
+	case elf.EM_CUDA:
+		return s.Name, elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Other&cudaEntry != 0
+	case elf.EM_AMDGPU:
+		return strings.CutSuffix(s.Name, ".kd")
+	}
+	if name, ok := strings.CutPrefix(s.Name, cpuimage.KernelPrefix); ok {
+		return name, true
+	}
+	return s.Name, strings.HasPrefix(s.Name, "__omp_offloading_") &&
+		elf.ST_TYPE(s.Info) == elf.STT_FUNC && elf.ST_BIND(s.Info) != elf.STB_LOCAL
+}

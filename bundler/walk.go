@@ -1,0 +1,144 @@
+package bundler
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"goffload/bundler/internal/ar"
+	"goffload/bundler/offload"
+)
+
+// ErrNotBinary is what Walk returns for a file that cannot hold device code,
+// such as a linker script.
+var ErrNotBinary = errors.New("not an object, archive, library or executable")
+
+// An Object is an ELF file, alone or in an archive. It is valid during the
+// visit that it is passed to.
+type Object struct {
+	Member string // its name in the archive, if any
+	file   *elf.File
+}
+
+// Walk visits the ELF file at path, or each one in the archive at path.
+func Walk(path string, visit func(Object) error) error {
+	err := withFile(path, func(r *io.SectionReader) error {
+		if !ar.Is(prefix(r)) {
+			return visitELF(r, "", visit)
+		}
+		members, err := ar.Members(r)
+		if err != nil {
+			return err
+		}
+		for _, m := range members {
+			if err := visitMember(path, m, visit); err != nil && !errors.Is(err, ErrNotBinary) {
+				return fmt.Errorf("%s: %w", m.Name, err)
+			}
+		}
+		return nil
+	})
+	var named *os.PathError
+	if err == nil || errors.As(err, &named) && named.Path == path {
+		return err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+func visitMember(archive string, m ar.Member, visit func(Object) error) error {
+	if m.Data != nil {
+		return visitELF(m.Data, m.Name, visit)
+	}
+	path := m.Name
+	if !filepath.IsAbs(path) {
+		// Not Join: a ".." must be resolved by the file system, through links.
+		path = filepath.Dir(archive) + "/" + path
+	}
+	return withFile(path, func(r *io.SectionReader) error { return visitELF(r, m.Name, visit) })
+}
+
+func withFile(path string, use func(*io.SectionReader) error) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() { // opening a pipe could block
+		return ErrNotBinary
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(io.NewSectionReader(f, 0, info.Size())), f.Close())
+}
+
+func prefix(r io.ReaderAt) []byte {
+	b := make([]byte, ar.MagicSize)
+	n, _ := r.ReadAt(b, 0) // a short file matches no magic
+	return b[:n]
+}
+
+func visitELF(r io.ReaderAt, member string, visit func(Object) error) error {
+	if !bytes.HasPrefix(prefix(r), []byte(elf.ELFMAG)) {
+		return ErrNotBinary
+	}
+	f, err := elf.NewFile(r)
+	if err != nil {
+		return fmt.Errorf("damaged or truncated ELF file: %w", err)
+	}
+	return visit(Object{member, f})
+}
+
+// Linked reports whether the object is an executable or a shared library.
+func (o Object) Linked() bool { return o.file.Type != elf.ET_REL }
+
+// Units returns a mark for each CUDA or OpenMP source that went into the object.
+func (o Object) Units() ([]Unit, error) {
+	data, err := o.contents(unitSection)
+	if err != nil {
+		return nil, err
+	}
+	return decodeUnits(data)
+}
+
+// Containers returns the offload containers in the sections of that name.
+func (o Object) Containers(section string) ([]offload.Container, error) {
+	return decodeAll(o, section, offload.Decode)
+}
+
+// decodeAll reads the records that a linker laid end to end, with padding.
+func decodeAll[T any](o Object, section string, decode func([]byte) (T, []byte, error)) ([]T, error) {
+	data, err := o.contents(section)
+	if err != nil {
+		return nil, err
+	}
+	var all []T
+	for {
+		if data = bytes.TrimLeft(data, "\x00"); len(data) == 0 {
+			return all, nil
+		}
+		var record T
+		if record, data, err = decode(data); err != nil {
+			return nil, fmt.Errorf("section %s: %w", section, err)
+		}
+		all = append(all, record)
+	}
+}
+
+func (o Object) contents(section string) ([]byte, error) {
+	var all []byte
+	for _, s := range o.file.Sections {
+		if s.Name != section || s.Type == elf.SHT_NOBITS {
+			continue
+		}
+		data, err := s.Data()
+		if err != nil {
+			return nil, fmt.Errorf("section %s: %w", section, err)
+		}
+		all = append(all, data...)
+	}
+	return all, nil
+}
