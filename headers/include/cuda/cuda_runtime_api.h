@@ -1,0 +1,86 @@
+/* The part of the CUDA runtime API that goffload's runtime implements.
+ * Parameters have no names here, so that a program's macros cannot touch them. */
+#pragma once
+
+#include "driver_types.h"
+#include "vector_types.h"
+
+#define CUDART_VERSION 12090
+
+#if defined(__cplusplus)
+#define __GOFFLOAD_DEFAULT(value) = value
+extern "C" {
+#else
+#define __GOFFLOAD_DEFAULT(value)
+#endif
+#pragma GCC visibility push(default)
+
+cudaError_t cudaGetLastError(void);
+cudaError_t cudaPeekAtLastError(void);
+const char *cudaGetErrorName(cudaError_t);
+const char *cudaGetErrorString(cudaError_t);
+
+#define cudaGetDeviceProperties cudaGetDeviceProperties_v2
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *, int);
+cudaError_t cudaDeviceGetAttribute(int *, enum cudaDeviceAttr, int);
+cudaError_t cudaGetDeviceCount(int *);
+cudaError_t cudaGetDevice(int *);
+cudaError_t cudaSetDevice(int);
+cudaError_t cudaDeviceSynchronize(void);
+cudaError_t cudaDeviceReset(void);
+cudaError_t cudaDriverGetVersion(int *);
+cudaError_t cudaRuntimeGetVersion(int *);
+
+cudaError_t cudaMalloc(void **, size_t);
+cudaError_t cudaMallocManaged(void **, size_t, unsigned __GOFFLOAD_DEFAULT(cudaMemAttachGlobal));
+cudaError_t cudaFree(void *);
+cudaError_t cudaMallocHost(void **, size_t);
+cudaError_t cudaHostAlloc(void **, size_t, unsigned);
+cudaError_t cudaHostGetDevicePointer(void **, void *, unsigned);
+cudaError_t cudaFreeHost(void *);
+cudaError_t cudaMemGetInfo(size_t *, size_t *);
+cudaError_t cudaMemcpy(void *, const void *, size_t, enum cudaMemcpyKind);
+cudaError_t cudaMemcpyAsync(void *, const void *, size_t, enum cudaMemcpyKind, cudaStream_t __GOFFLOAD_DEFAULT(0));
+cudaError_t cudaMemset(void *, int, size_t);
+cudaError_t cudaMemsetAsync(void *, int, size_t, cudaStream_t __GOFFLOAD_DEFAULT(0));
+
+cudaError_t cudaGetSymbolAddress(void **, const void *);
+cudaError_t cudaGetSymbolSize(size_t *, const void *);
+cudaError_t cudaMemcpyToSymbol(const void *, const void *, size_t, size_t __GOFFLOAD_DEFAULT(0),
+                               enum cudaMemcpyKind __GOFFLOAD_DEFAULT(cudaMemcpyHostToDevice));
+cudaError_t cudaMemcpyFromSymbol(void *, const void *, size_t, size_t __GOFFLOAD_DEFAULT(0),
+                                 enum cudaMemcpyKind __GOFFLOAD_DEFAULT(cudaMemcpyDeviceToHost));
+cudaError_t cudaMemcpyToSymbolAsync(const void *, const void *, size_t, size_t, enum cudaMemcpyKind,
+                                    cudaStream_t __GOFFLOAD_DEFAULT(0));
+cudaError_t cudaMemcpyFromSymbolAsync(void *, const void *, size_t, size_t, enum cudaMemcpyKind,
+                                      cudaStream_t __GOFFLOAD_DEFAULT(0));
+
+cudaError_t cudaStreamCreate(cudaStream_t *);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *, unsigned);
+cudaError_t cudaStreamDestroy(cudaStream_t);
+cudaError_t cudaStreamSynchronize(cudaStream_t);
+cudaError_t cudaStreamQuery(cudaStream_t);
+cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned __GOFFLOAD_DEFAULT(0));
+
+cudaError_t cudaEventCreate(cudaEvent_t *);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *, unsigned);
+cudaError_t cudaEventDestroy(cudaEvent_t);
+cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t __GOFFLOAD_DEFAULT(0));
+cudaError_t cudaEventSynchronize(cudaEvent_t);
+cudaError_t cudaEventQuery(cudaEvent_t);
+cudaError_t cudaEventElapsedTime(float *, cudaEvent_t, cudaEvent_t);
+
+cudaError_t cudaLaunchKernel(const void *, dim3, dim3, void **, size_t, cudaStream_t);
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *, const void *);
+cudaError_t cudaFuncSetAttribute(const void *, enum cudaFuncAttribute, int);
+
+#if defined(__CUDACC__)
+/* Clang turns <<<...>>> into a call of this. */
+unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void * = 0);
+#endif
+
+#pragma GCC visibility pop
+#if defined(__cplusplus)
+}
+#endif
+#undef __GOFFLOAD_DEFAULT

@@ -1,0 +1,10 @@
+/* The functions that only device code has. */
+#pragma once
+
+#if defined(__CUDACC__)
+#include "vector_types.h"
+
+#include "goffload/device_atomics.h"
+#include "goffload/device_intrinsics.h"
+#include "goffload/device_sync.h"
+#endif

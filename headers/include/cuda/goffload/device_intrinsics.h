@@ -1,0 +1,76 @@
+/* Bit operations, reinterpretation, and arithmetic with a chosen rounding. */
+#pragma once
+
+__GOFFLOAD_DEVICE int __popc(unsigned __a) { return __builtin_popcount(__a); }
+__GOFFLOAD_DEVICE int __popcll(unsigned long long __a) { return __builtin_popcountll(__a); }
+__GOFFLOAD_DEVICE int __clz(int __a) { return __a ? __builtin_clz((unsigned)__a) : 32; }
+__GOFFLOAD_DEVICE int __clzll(long long __a) { return __a ? __builtin_clzll((unsigned long long)__a) : 64; }
+__GOFFLOAD_DEVICE int __ffs(int __a) { return __builtin_ffs(__a); }
+__GOFFLOAD_DEVICE int __ffsll(long long __a) { return __builtin_ffsll(__a); }
+__GOFFLOAD_DEVICE unsigned __brev(unsigned __a) { return __builtin_bitreverse32(__a); }
+__GOFFLOAD_DEVICE unsigned long long __brevll(unsigned long long __a) { return __builtin_bitreverse64(__a); }
+__GOFFLOAD_DEVICE unsigned __byte_perm(unsigned __a, unsigned __b, unsigned __selectors) {
+  return __nvvm_prmt(__a, __b, __selectors & 0x7777);
+}
+__GOFFLOAD_DEVICE unsigned __funnelshift_l(unsigned __low, unsigned __high, unsigned __by) {
+  return (unsigned)(((unsigned long long)__high << 32 | __low) << (__by & 31) >> 32);
+}
+__GOFFLOAD_DEVICE unsigned __funnelshift_r(unsigned __low, unsigned __high, unsigned __by) {
+  return (unsigned)(((unsigned long long)__high << 32 | __low) >> (__by & 31));
+}
+
+#define __GOFFLOAD_BINARY(T, name, builtin) __GOFFLOAD_DEVICE T name(T __a, T __b) { return __nvvm_##builtin(__a, __b); }
+__GOFFLOAD_BINARY(int, __mul24, mul24_i)
+__GOFFLOAD_BINARY(unsigned, __umul24, mul24_ui)
+__GOFFLOAD_BINARY(int, __mulhi, mulhi_i)
+__GOFFLOAD_BINARY(unsigned, __umulhi, mulhi_ui)
+__GOFFLOAD_BINARY(long long, __mul64hi, mulhi_ll)
+__GOFFLOAD_BINARY(unsigned long long, __umul64hi, mulhi_ull)
+__GOFFLOAD_DEVICE unsigned __sad(int __a, int __b, unsigned __c) { return __nvvm_sad_i(__a, __b, __c); }
+__GOFFLOAD_DEVICE unsigned __usad(unsigned __a, unsigned __b, unsigned __c) { return __nvvm_sad_ui(__a, __b, __c); }
+
+#define __GOFFLOAD_REINTERPRET(To, name, From) __GOFFLOAD_DEVICE To name(From __a) { return __builtin_bit_cast(To, __a); }
+__GOFFLOAD_REINTERPRET(int, __float_as_int, float)
+__GOFFLOAD_REINTERPRET(float, __int_as_float, int)
+__GOFFLOAD_REINTERPRET(unsigned, __float_as_uint, float)
+__GOFFLOAD_REINTERPRET(float, __uint_as_float, unsigned)
+__GOFFLOAD_REINTERPRET(long long, __double_as_longlong, double)
+__GOFFLOAD_REINTERPRET(double, __longlong_as_double, long long)
+#undef __GOFFLOAD_REINTERPRET
+__GOFFLOAD_DEVICE int __double2hiint(double __a) { return __nvvm_d2i_hi(__a); }
+__GOFFLOAD_DEVICE int __double2loint(double __a) { return __nvvm_d2i_lo(__a); }
+__GOFFLOAD_DEVICE double __hiloint2double(int __high, int __low) { return __nvvm_lohi_i2d(__low, __high); }
+
+/* CUDA's suffixes for rounding up and down are ru and rd; PTX's are rp and rm. */
+#define __GOFFLOAD_UNARY(To, name, From, builtin) __GOFFLOAD_DEVICE To name(From __a) { return __nvvm_##builtin(__a); }
+#define __GOFFLOAD_ROUNDED_TYPE(T, t, fma, mode, ptx)                                                 \
+  __GOFFLOAD_BINARY(T, __##t##add_##mode, add_##ptx##_##t)                                            \
+  __GOFFLOAD_BINARY(T, __##t##mul_##mode, mul_##ptx##_##t)                                            \
+  __GOFFLOAD_BINARY(T, __##t##div_##mode, div_##ptx##_##t)                                            \
+  __GOFFLOAD_DEVICE T __##t##sub_##mode(T __a, T __b) { return __nvvm_add_##ptx##_##t(__a, -__b); }   \
+  __GOFFLOAD_DEVICE T fma##_##mode(T __a, T __b, T __c) { return __nvvm_fma_##ptx##_##t(__a, __b, __c); } \
+  __GOFFLOAD_UNARY(T, __##t##rcp_##mode, T, rcp_##ptx##_##t)                                          \
+  __GOFFLOAD_UNARY(T, __##t##sqrt_##mode, T, sqrt_##ptx##_##t)                                        \
+  __GOFFLOAD_UNARY(int, __##T##2int_##mode, T, t##2i_##ptx)                                           \
+  __GOFFLOAD_UNARY(unsigned, __##T##2uint_##mode, T, t##2ui_##ptx)                                    \
+  __GOFFLOAD_UNARY(long long, __##T##2ll_##mode, T, t##2ll_##ptx)                                     \
+  __GOFFLOAD_UNARY(unsigned long long, __##T##2ull_##mode, T, t##2ull_##ptx)                          \
+  __GOFFLOAD_UNARY(T, __int2##T##_##mode, int, i2##t##_##ptx)                                         \
+  __GOFFLOAD_UNARY(T, __uint2##T##_##mode, unsigned, ui2##t##_##ptx)                                  \
+  __GOFFLOAD_UNARY(T, __ll2##T##_##mode, long long, ll2##t##_##ptx)                                   \
+  __GOFFLOAD_UNARY(T, __ull2##T##_##mode, unsigned long long, ull2##t##_##ptx)
+#define __GOFFLOAD_ROUNDED(mode, ptx)                  \
+  __GOFFLOAD_ROUNDED_TYPE(float, f, __fmaf, mode, ptx) \
+  __GOFFLOAD_ROUNDED_TYPE(double, d, __fma, mode, ptx) \
+  __GOFFLOAD_UNARY(float, __double2float_##mode, double, d2f_##ptx)
+__GOFFLOAD_ROUNDED(rn, rn)
+__GOFFLOAD_ROUNDED(rz, rz)
+__GOFFLOAD_ROUNDED(ru, rp)
+__GOFFLOAD_ROUNDED(rd, rm)
+#undef __GOFFLOAD_ROUNDED
+#undef __GOFFLOAD_ROUNDED_TYPE
+#undef __GOFFLOAD_UNARY
+#undef __GOFFLOAD_BINARY
+
+/* The read-only cache is a matter of speed alone. */
+template <class __T> __GOFFLOAD_DEVICE __T __ldg(const __T *__p) { return *__p; }

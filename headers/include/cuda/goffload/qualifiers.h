@@ -1,0 +1,27 @@
+/* CUDA's qualifiers, as clang's attributes. Other compilers see plain code. */
+#pragma once
+
+#if defined(__CUDACC__)
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __grid_constant__
+/* Clang ignores the managed attribute in CUDA, and would make two variables. */
+#define __managed__ _Pragma("GCC error \"__managed__ variables are not supported; use cudaMallocManaged\"")
+#else
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __launch_bounds__(...)
+#endif
+
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#define __align__(n) __attribute__((aligned(n)))
+#define CUDARTAPI
+
+#define __GOFFLOAD_DEVICE static __device__ __forceinline__
