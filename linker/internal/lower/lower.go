@@ -1,0 +1,181 @@
+// Package lower turns a PTX module into C that runs its kernels on the CPU.
+//
+// Each instruction becomes a C statement (instructions.go and the files beside
+// it). Calls to functions that wait are inlined, the kernel is cut into regions
+// at the waits (regions.go), and each region is written as a loop over threads
+// (emit.go). The scheduler that runs the regions is prelude/block.h.
+//
+// What cannot be translated is not an error here. The kernels that would run
+// it are marked as refused, with the reason, and the others are unaffected.
+package lower
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"slices"
+
+	"goffload/bundler/cpuimage"
+	"goffload/linker/internal/ptx"
+)
+
+//go:embed prelude/*.h
+var prelude embed.FS
+
+// Flags are what the C must be compiled with to mean what the PTX does.
+var Flags = []string{"-std=gnu11", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno"}
+
+// A refusal says what a function contains that the CPU device cannot run. The
+// translator unwinds with it.
+type refusal string
+
+func refuse(format string, args ...any) { panic(refusal(fmt.Sprintf(format, args...))) }
+
+// A module is the state of one lowering.
+type module struct {
+	scope     *scope
+	globals   []*global
+	functions []*function
+	reached   []*function // those to be written in C, kernels first
+	shared    map[*ptx.Variable]*shared
+
+	dynamicSharedAlign int64
+}
+
+// A function is a kernel or a device function.
+type function struct {
+	*ptx.Function
+	cName   string
+	callers []*function
+	pauses  pause // the strongest in it or in what it calls directly
+	reached bool
+
+	*body
+	refusal refusal
+}
+
+// Lower returns the C source of the module's CPU image.
+func Lower(source *ptx.Module) []byte {
+	m := declare(source)
+	m.findPauses()
+	for _, f := range m.functions {
+		if f.Kernel && f.Defined {
+			m.reach(f)
+		}
+	}
+	m.checkGlobals()
+	for i := 0; i < len(m.reached); i++ { // translating reaches more
+		m.translate(m.reached[i])
+	}
+	m.spreadRefusals()
+
+	var out printer
+	out.WriteString(cpuimage.ABI)
+	for _, name := range []string{"values.h", "block.h", "services.h"} {
+		text, _ := prelude.ReadFile("prelude/" + name) // embedded above
+		out.Write(text)
+	}
+	m.emit(&out)
+	return out.Bytes()
+}
+
+func declare(source *ptx.Module) *module {
+	m := &module{scope: newScope(nil), shared: map[*ptx.Variable]*shared{}, dynamicSharedAlign: 16}
+	for _, v := range source.Variables {
+		if v.Space == "shared" {
+			m.scope.names[v.Name] = m.sharedVariable(v)
+			continue
+		}
+		g := &global{Variable: v, cName: fmt.Sprintf("g%d", len(m.globals))}
+		m.globals = append(m.globals, g)
+		m.scope.names[v.Name] = g
+	}
+	byName := map[string]*function{}
+	for i, source := range source.Functions {
+		f := &function{Function: source, cName: fmt.Sprintf("f%d", i)}
+		m.functions = append(m.functions, f)
+		m.scope.names[f.Name], byName[f.Name] = f, f
+	}
+	for alias, name := range source.Aliases {
+		if f := byName[name]; f != nil {
+			m.scope.names[alias] = f
+		}
+	}
+	return m
+}
+
+func (m *module) reach(f *function) {
+	if !f.reached {
+		f.reached = true
+		m.reached = append(m.reached, f)
+	}
+}
+
+// findPauses tells each function whether it can pause, through any chain of calls.
+func (m *module) findPauses() {
+	for _, f := range m.functions {
+		eachInstruction(f.Body, func(in *ptx.Instruction) {
+			f.pauses = max(f.pauses, pauseOf(in))
+			if in.Opcode != "call" {
+				return
+			}
+			for _, o := range in.Operands {
+				if callee, ok := m.scope.names[o.Name].(*function); ok {
+					callee.callers = append(callee.callers, f)
+				}
+			}
+		})
+	}
+	for work := slices.Clone(m.functions); len(work) > 0; work = work[1:] {
+		for _, caller := range work[0].callers {
+			if caller.pauses < work[0].pauses {
+				caller.pauses = work[0].pauses
+				work = append(work, caller)
+			}
+		}
+	}
+}
+
+func eachInstruction(block ptx.Block, visit func(*ptx.Instruction)) {
+	for _, s := range block {
+		switch s := s.(type) {
+		case *ptx.Instruction:
+			visit(s)
+		case ptx.Block:
+			eachInstruction(s, visit)
+		}
+	}
+}
+
+// spreadRefusals refuses the callers of what is refused. A function that is
+// reached only through a pointer faults when it is called.
+func (m *module) spreadRefusals() {
+	callers := map[*function][]*function{}
+	var work []*function
+	for _, f := range m.reached {
+		if f.refusal != "" {
+			work = append(work, f)
+		}
+		for _, callee := range f.calls {
+			callers[callee] = append(callers[callee], f)
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		for _, caller := range callers[work[0]] {
+			if caller.refusal == "" {
+				caller.refusal = work[0].refusal
+				work = append(work, caller)
+			}
+		}
+	}
+}
+
+// A printer collects C source.
+type printer struct{ bytes.Buffer }
+
+func (p *printer) line(format string, args ...any) {
+	fmt.Fprintf(p, format, args...)
+	p.WriteByte('\n')
+}
+
+func alignUp(n, alignment int64) int64 { return (n + alignment - 1) / alignment * alignment }

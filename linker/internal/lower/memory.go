@@ -1,0 +1,229 @@
+package lower
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"goffload/linker/internal/ptx"
+)
+
+var (
+	spaces  = []string{"global", "const", "local", "param", "param::entry", "param::func", "shared", "shared::cta"}
+	scopes  = []string{"cta", "gpu", "sys"}
+	orders  = []string{"volatile", "relaxed", "acquire", "release", "acq_rel", "sc"}
+	caching = []string{
+		"weak", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L2::64B", "L2::128B", "L2::256B",
+		"L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate",
+	}
+	movable = slices.Concat(operandTypes, types{"b128"})
+)
+
+// move also packs and unpacks vectors.
+func (in *instruction) move() {
+	in.arity(2)
+	t, to, from := in.needType(movable), in.Operands[0], in.Operands[1]
+	parts := slices.Concat(to.Elements, from.Elements)
+	if to.Kind != ptx.Vector && from.Kind != ptx.Vector {
+		in.result(t, in.source(1, t))
+		return
+	}
+	if len(parts) != 2 && len(parts) != 4 || t.bits() < 8*len(parts) {
+		in.refuse()
+	}
+	width := t.bits() / len(parts)
+	t, part := t.unsigned(), ptxType("u"+strconv.Itoa(width))
+	if from.Kind == ptx.Vector {
+		var terms []string
+		for i, o := range from.Elements {
+			terms = append(terms, fmt.Sprintf("(%s)%s << %d", t, in.value(o, part), i*width))
+		}
+		in.result(t, strings.Join(terms, " | "))
+		return
+	}
+	in.scoped(func() {
+		in.emit("%s whole = %s;", t, in.source(1, t))
+		for i, o := range to.Elements {
+			in.assign(o, part, fmt.Sprintf("whole >> %d", i*width))
+		}
+	})
+}
+
+// An access is what loads, stores and atomics have in common.
+type access struct {
+	space string
+	order string // empty for a weak access
+}
+
+func (in *instruction) takeAccess() access {
+	for in.take(caching...) != "" {
+		continue
+	}
+	in.take(scopes...)
+	space, _, _ := strings.Cut(in.take(spaces...), "::")
+	return access{space, in.take(orders...)}
+}
+
+// pointer declares "p", the host's address for an operand.
+func (in *instruction) pointer(o ptx.Operand, space string) {
+	if o.Kind != ptx.Address {
+		in.refuse()
+	}
+	address, symbol := "0", in.lookup(o.Name)
+	if o.Name != "" {
+		address = in.named(o.Name)
+	}
+	switch symbol := symbol.(type) {
+	case local:
+		in.emit("u8 *p = %s + %d;", symbol, o.Value)
+		return
+	case *shared:
+		space = "shared"
+	case *register:
+		if symbol.size < 8 {
+			address, o.Value = fmt.Sprintf("(u32)(%s + %d)", address, o.Value), 0
+		}
+	}
+	if space == "shared" {
+		in.emit("u8 *p = self.shared + (s64)(%s + %dll);", address, o.Value)
+	} else {
+		in.emit("u8 *p = (u8 *)(%s + %dll);", address, o.Value)
+	}
+}
+
+// elements returns the registers of a possibly vector operand.
+func (in *instruction) elements(o ptx.Operand) []ptx.Operand {
+	elements := o.Elements
+	if o.Kind != ptx.Vector {
+		elements = []ptx.Operand{o}
+	}
+	lanes := map[string]int{"": 1, "v2": 2, "v4": 4, "v8": 8}[in.take("v2", "v4", "v8")]
+	if len(elements) != lanes {
+		in.refuse()
+	}
+	return elements
+}
+
+// wholeVector returns the type in which an ordered access moves all its
+// elements at once. Single-pass scans publish a flag and a value that way.
+func (in *instruction) wholeVector(t ptxType, lanes int) string {
+	if bits := t.bits() * lanes; bits <= 64 {
+		return "u" + strconv.Itoa(bits)
+	} else if bits > 128 {
+		in.refuse()
+	}
+	return "v128"
+}
+
+func (in *instruction) load() {
+	in.arity(2)
+	a, t, elements := in.takeAccess(), in.needType(storable), in.elements(in.Operands[0])
+	if a.order != "" {
+		in.yield(a, elements[0])
+	}
+	in.scoped(func() {
+		in.pointer(in.Operands[1], a.space)
+		if a.order != "" {
+			in.emit("%[1]s whole = load_%[1]s(p); p = (u8 *)&whole;", in.wholeVector(t, len(elements)))
+		}
+		for i, o := range elements {
+			in.assign(o, t, fmt.Sprintf("((%s *)p)[%d]", t.c(), i))
+		}
+	})
+}
+
+func (in *instruction) store() {
+	in.arity(2)
+	a, t, elements := in.takeAccess(), in.needType(storable), in.elements(in.Operands[1])
+	if a.order != "" {
+		in.yield(a, ptx.Operand{})
+	}
+	in.scoped(func() {
+		in.pointer(in.Operands[0], a.space)
+		to := "p"
+		if a.order != "" {
+			to = "&whole"
+			in.emit("%s whole;", in.wholeVector(t, len(elements)))
+		}
+		for i, o := range elements {
+			in.emit("((%s *)%s)[%d] = %s;", t.c(), to, i, in.value(o, t))
+		}
+		if a.order != "" {
+			in.emit("store_%s(p, whole);", in.wholeVector(t, len(elements)))
+		}
+	})
+}
+
+// atomics give the new value from the old one and the operands b and c.
+// Integers use the builtin, where there is one.
+var atomics = map[string]struct{ update, builtin string }{
+	"add":  {"old + b", "fetch_add"},
+	"and":  {"old & b", "fetch_and"},
+	"or":   {"old | b", "fetch_or"},
+	"xor":  {"old ^ b", "fetch_xor"},
+	"exch": {"b", "exchange_n"},
+	"min":  {"old < b ? old : b", "fetch_min"},
+	"max":  {"old > b ? old : b", "fetch_max"},
+	"inc":  {"old >= b ? 0 : old + 1", ""},
+	"dec":  {"old == 0 || old > b ? b : old - 1", ""},
+	"cas":  {"old == b ? c : old", ""},
+}
+
+var atomicNames = slices.Collect(maps.Keys(atomics))
+
+func (in *instruction) atomic() {
+	a, name, t := in.takeAccess(), in.need(atomicNames...), in.needType(values)
+	operands, result := in.Operands, ptx.Operand{Name: "_"}
+	if in.Opcode == "atom" && len(operands) > 0 {
+		result, operands = operands[0], operands[1:]
+		in.yield(access{space: a.space}, result)
+	}
+	if len(operands) != 2 && name != "cas" || len(operands) != 3 && name == "cas" {
+		in.refuse()
+	}
+	operation := atomics[name]
+	if t == "f32" && a.space == "global" { // PTX flushes these, but not in shared memory
+		operation.update = "ftz_f32(ftz_f32(old) + ftz_f32(b))"
+	}
+	in.scoped(func() {
+		in.pointer(operands[0], a.space)
+		for i, o := range operands[1:] {
+			in.emit("%s %c = %s;", t.c(), 'b'+i, in.value(o, t))
+		}
+		switch {
+		case a.space == "shared": // one host thread runs the whole block
+			in.emit("%[1]s old = LOAD(%[1]s, p); LOAD(%[1]s, p) = %s;", t.c(), operation.update)
+		case operation.builtin != "" && !t.isFloat():
+			in.emit("%[1]s old = __atomic_%s((%[1]s *)p, b, __ATOMIC_SEQ_CST);", t.c(), operation.builtin)
+		default:
+			in.emit("%s old; UPDATE(p, old, %s);", t.c(), operation.update)
+		}
+		in.assign(result, t, "old")
+	})
+}
+
+func (in *instruction) convertAddress() {
+	in.arity(2)
+	toSpace, space, t := in.has("to"), in.need(spaces...), in.needType(types{"u64"})
+	address := in.source(1, t)
+	if strings.HasPrefix(space, "shared") {
+		if toSpace {
+			address += " - (u64)self.shared"
+		} else {
+			address = "self.shared + " + address
+		}
+	}
+	in.result(t, address)
+}
+
+func (in *instruction) fence() {
+	in.take(orders...)
+	if in.need("cta", "gl", "gpu", "sys") != "cta" {
+		in.emit("__atomic_thread_fence(__ATOMIC_SEQ_CST);")
+	}
+}
+
+// hint passes over an instruction that affects only speed.
+func (in *instruction) hint() { in.left = nil }

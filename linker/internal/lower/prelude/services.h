@@ -1,0 +1,63 @@
+/* What a GPU's driver provides to device code: printf, assert and clocks. */
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+/* PTX packs printf's arguments, each at its natural alignment. */
+#define NEXT_ARGUMENT(T) \
+  (count++, args = (const u8 *)(((u64)args + sizeof(T) - 1) & -sizeof(T)) + sizeof(T), ((const T *)args)[-1])
+
+/* As on a GPU, the result is the number of arguments, not of characters. */
+HELPER int device_printf(const char *format, const u8 *args) {
+  if (!format) return -1;
+  int count = 0;
+  flockfile(stdout); /* keeps one call's output together */
+  while (*format) {
+    size_t plain = strcspn(format, "%");
+    fwrite(format, 1, plain, stdout);
+    if (!*(format += plain)) break;
+
+    char spec[64] = "%";
+    size_t length = 1;
+    const char *start = format++;
+    for (; *format && strchr("#+- .*0123456789hlzjt", *format) && length < sizeof spec - 16; format++) {
+      if (*format != '*') {
+        spec[length++] = *format;
+        continue;
+      }
+      s32 n = NEXT_ARGUMENT(s32);
+      if (n < 0 && spec[length - 1] == '.') spec[--length] = 0; /* no precision */
+      else length += (size_t)snprintf(spec + length, 12, "%d", n);
+    }
+    char conversion = spec[length] = *format;
+    format += conversion != 0;
+    switch (conversion) {
+    case 'c': case 'd': case 'i': case 'o': case 'u': case 'x': case 'X':
+      if (conversion != 'c' && strpbrk(spec, "lzjt")) printf(spec, NEXT_ARGUMENT(u64));
+      else printf(spec, NEXT_ARGUMENT(u32));
+      break;
+    case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
+      printf(spec, NEXT_ARGUMENT(f64));
+      break;
+    case 'p': case 's': printf(spec, NEXT_ARGUMENT(void *const)); break;
+    case '%': putchar('%'); break;
+    default: fwrite(start, 1, (size_t)(format - start), stdout);
+    }
+  }
+  funlockfile(stdout);
+  return count;
+}
+
+HELPER __attribute__((noreturn)) void device_assert(const struct thread *t, const char *condition, const char *file,
+                                                    u32 line, const char *function) {
+  fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file, line, function,
+          t->ctaid.x, t->ctaid.y, t->ctaid.z, t->tid.x, t->tid.y, t->tid.z, condition);
+  fault(t->block, GOFFLOAD_ASSERTION_FAILED, "an assertion failed");
+}
+
+/* The CPU device reports a clock of 1 GHz, so a tick is a nanosecond. */
+HELPER u64 device_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (u64)now.tv_sec * 1000000000 + (u64)now.tv_nsec;
+}

@@ -1,0 +1,43 @@
+package linker
+
+import (
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"goffload/bundler"
+	"goffload/linker/internal/cstring"
+)
+
+//go:embed csrc/register.c
+var registerSource string
+
+// CPUDeviceSupport is C to be linked into each of OpenMP's CPU images.
+//
+//go:embed csrc/cpu_device.c
+var CPUDeviceSupport []byte
+
+// OpenMPRegistration returns C that holds the containers in the given files and
+// registers them when the program or the library starts.
+func OpenMPRegistration(containers []string) []byte {
+	var out strings.Builder
+	list := ""
+	for i, path := range containers {
+		assembly := fmt.Sprintf(".pushsection %s, \"a\", @%#x\n.balign 8\ngoffload_image%d: .incbin %s\ngoffload_image%[3]d_end:\n.popsection",
+			bundler.OffloadSection, bundler.OffloadSectionType, i, cstring.Quote(path))
+		fmt.Fprintf(&out, "__asm__(%s);\n", cstring.Quote(assembly))
+		list += fmt.Sprintf(" X(goffload_image%d, __VA_ARGS__)", i)
+	}
+	fmt.Fprintf(&out, "#define EACH_IMAGE(X, ...)%s\n%s", list, registerSource)
+	return []byte(out.String())
+}
+
+// OpenMPLinkFlags are for a host link that has that registration.
+func OpenMPLinkFlags() []string {
+	return []string{
+		// Only __start_ and __stop_ symbols refer to the entry tables.
+		"-Wl,-z,nostart-stop-gc",
+		// libomp finds it with dlsym.
+		"-Wl,--export-dynamic-symbol=__tgt_get_num_devices",
+	}
+}
