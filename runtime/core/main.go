@@ -1,0 +1,35 @@
+// The core of the runtime, built as a shared library. The ABIs that it serves
+// are exported by the packages it imports; here is what the front itself calls.
+package main
+
+// #include "registration.h"
+import "C"
+
+import (
+	"goffload/runtime/internal/cudart"
+	"goffload/runtime/internal/omp"
+)
+
+// goffload_core_start returns once Go has finished starting.
+//
+//export goffload_core_start
+func goffload_core_start() {}
+
+//export goffload_core_register
+func goffload_core_register(r *C.struct_goffload_registration) {
+	owner, host, name := uintptr(r.owner), uintptr(r.host), uintptr(r.name)
+	switch r.kind {
+	case C.GOFFLOAD_ADD_CUDA_MODULE:
+		cudart.AddModule(owner)
+	case C.GOFFLOAD_ADD_CUDA_KERNEL, C.GOFFLOAD_ADD_CUDA_VARIABLE:
+		cudart.AddSymbol(owner, host, name, r.kind == C.GOFFLOAD_ADD_CUDA_KERNEL)
+	case C.GOFFLOAD_REMOVE_CUDA_MODULE:
+		cudart.RemoveModule(owner)
+	case C.GOFFLOAD_ADD_OPENMP_LIBRARY:
+		omp.AddLibrary(owner)
+	case C.GOFFLOAD_REMOVE_OPENMP_LIBRARY:
+		omp.RemoveLibrary(owner)
+	}
+}
+
+func main() {}

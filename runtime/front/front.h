@@ -1,0 +1,32 @@
+/* The front is the part of the runtime that is linked into a program. */
+#ifndef GOFFLOAD_FRONT_H
+#define GOFFLOAD_FRONT_H
+
+#include <stdint.h>
+
+#include "../core/registration.h"
+
+#define EXPORT __attribute__((visibility("default")))
+#define HIDDEN __attribute__((visibility("hidden")))
+
+/* Passes a registration to the core, or keeps it until there is one. */
+HIDDEN void goffload_front_register(struct goffload_registration);
+
+/* A function of the core. */
+struct forward {
+  const char *name;
+  int (*failure)(void); /* takes its place when it cannot be called */
+  void *address;
+};
+
+/* Defines a function that jumps to its namesake in the core, through
+ * goffload_front_enter. Like a PLT entry, it needs no signature. The file that
+ * uses it defines failure(). */
+#define FORWARD(function)                                                                          \
+  __attribute__((used)) static struct forward forward_##function = {#function, failure, 0};        \
+  EXPORT __attribute__((naked)) void function(void) {                                              \
+    __asm__("leaq forward_" #function "(%rip), %r11\n"                                             \
+            "jmp goffload_front_enter");                                                           \
+  }
+
+#endif

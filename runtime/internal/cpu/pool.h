@@ -1,0 +1,13 @@
+#include "../../../bundler/cpuimage/abi.h"
+
+enum { GOFFLOAD_NO_MEMORY = -1 };
+
+struct goffload_outcome {
+  int status; /* an enum goffload_status, or GOFFLOAD_NO_MEMORY */
+  goffload_u32 block[3];
+  const char *cause;
+};
+
+/* Runs every block of a grid on up to launch.workers threads, this one included.
+ * The outcome is that of the first block to fail. */
+struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, struct goffload_launch launch);

@@ -1,0 +1,114 @@
+package cudart
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/libc"
+)
+
+// loaded is a module on one device.
+type loaded struct {
+	device.Module
+	kernels map[*symbol]device.Kernel
+}
+
+// load is called with c.mu held.
+func (c *context) load(m *module) (*loaded, error) {
+	if l := c.modules[m]; l != nil {
+		return l, nil
+	}
+	image, err := m.image()
+	if err != nil {
+		return nil, err
+	}
+	onDevice, err := c.Load(device.Image{Fatbinary: image})
+	if err != nil {
+		return nil, err
+	}
+	registry.noteUser(m, c)
+	c.modules[m] = &loaded{onDevice, map[*symbol]device.Kernel{}}
+	return c.modules[m], nil
+}
+
+func (c *context) unload(m *module) {
+	c.mu.Lock()
+	l := c.modules[m]
+	delete(c.modules, m)
+	c.mu.Unlock()
+	if l != nil {
+		l.Unload()
+	}
+}
+
+func (c *context) unloadAll() {
+	c.mu.Lock()
+	modules := slices.Collect(maps.Keys(c.modules))
+	c.mu.Unlock()
+	for _, m := range modules {
+		c.unload(m)
+	}
+}
+
+// withKernel runs a call on the kernel behind a host stub.
+func (c *context) withKernel(stub uintptr, call func(device.Kernel, *symbol) error) error {
+	s := registry.find(stub, true)
+	if s == nil {
+		return device.InvalidFunction
+	}
+	k, err := c.kernel(s)
+	if err == nil {
+		err = call(k, s)
+	}
+	return s.blame(err, device.InvalidFunction)
+}
+
+func (c *context) kernel(s *symbol) (device.Kernel, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l, err := c.load(s.module)
+	if err != nil {
+		return nil, err
+	}
+	if l.kernels[s] == nil {
+		k, err := l.Kernel(libc.String(s.name))
+		if err != nil {
+			return nil, err
+		}
+		l.kernels[s] = k
+	}
+	return l.kernels[s], nil
+}
+
+// variable returns the device's copy of a host variable.
+func (c *context) variable(shadow uintptr) (address uintptr, size uint64, err error) {
+	s := registry.find(shadow, false)
+	if s == nil {
+		return 0, 0, device.InvalidSymbol
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l, err := c.load(s.module)
+	if err == nil {
+		address, size, err = l.Variable(libc.String(s.name))
+	}
+	return address, size, s.blame(err, device.InvalidSymbol)
+}
+
+// blame puts the symbol's name in front of an explanation.
+func (s *symbol) blame(err error, missing device.Code) error {
+	if errors.Is(err, device.NotFound) {
+		err = missing.Explain("the host declares it, but the device's image does not hold it; is it hidden by __CUDA_ARCH__?")
+	}
+	explained, ok := errors.AsType[*device.Explained](err)
+	if !ok {
+		return err
+	}
+	kind := "variable"
+	if s.kernel {
+		kind = "kernel"
+	}
+	return explained.Code.Explain("%s %s: %s", kind, libc.String(s.name), explained.Cause)
+}

@@ -1,0 +1,93 @@
+package cudart
+
+import (
+	"cmp"
+	"sync"
+
+	"goffload/bundler/cpuimage"
+	"goffload/bundler/fatbin"
+	"goffload/runtime/internal/cpu"
+	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/nvidia"
+)
+
+// apiVersion is that of the newest headers whose layouts the runtime follows by default.
+const apiVersion = 12090
+
+// A platform is the devices of the back end in use. A process has one.
+type platform struct {
+	contexts      []*context
+	driverVersion int
+}
+
+// A context is a device and what is loaded on it.
+type context struct {
+	device.Device
+	ordinal int
+	limits  func() (launchLimits, error)
+
+	mu      sync.Mutex
+	modules map[*module]*loaded
+}
+
+var selected = sync.OnceValues(func() (*platform, error) {
+	choice, err := device.Chosen()
+	if err != nil {
+		return nil, err
+	}
+	if choice == device.OnlyCPU {
+		return newPlatform(apiVersion, cpu.Device), nil
+	}
+	system, err := nvidia.Open()
+	if choice == device.Automatic {
+		if why, named := fallBack(system, err); why != nil {
+			if named != "" || libc.Tracing() {
+				libc.Report("running on the CPU, not on %s: %v", cmp.Or(named, "a GPU"), why)
+			}
+			return newPlatform(apiVersion, cpu.Device), nil
+		}
+	}
+	if err != nil {
+		return nil, device.CodeOf(err).Explain("GOFFLOAD_DEVICE is cuda, but %v", err)
+	}
+	return newPlatform(system.Version, system.GPUs...), nil
+})
+
+// fallBack says why the program should run on the CPU, if it should, and which
+// GPUs it was built for by name. A GPU that cannot run a module is passed over
+// only if the CPU can run them all.
+func fallBack(system *nvidia.System, noDriver error) (why error, named string) {
+	allOnCPU := true
+	for _, m := range registry.list() {
+		image, _ := m.image() // one that is damaged is reported when it is used
+		entries, _, _ := fatbin.Decode(image)
+		own, _ := cpuimage.Find(entries)
+		if own == nil {
+			allOnCPU = false
+			continue
+		}
+		named = cmp.Or(named, own.NamedGPUs)
+		if noDriver == nil && why == nil {
+			why = system.GPUs[0].Accepts(entries)
+		}
+	}
+	if !allOnCPU {
+		why = nil
+	}
+	return cmp.Or(noDriver, why), named
+}
+
+func newPlatform[D device.Device](driverVersion int, devices ...D) *platform {
+	p := &platform{driverVersion: driverVersion}
+	for i, d := range devices {
+		c := &context{Device: d, ordinal: i, modules: map[*module]*loaded{}}
+		c.limits = sync.OnceValues(c.readLimits)
+		p.contexts = append(p.contexts, c)
+		if libc.Tracing() {
+			id, _ := d.Identify() // the name is only for show
+			libc.Report("device %d is %s", i, id.Name)
+		}
+	}
+	return p
+}

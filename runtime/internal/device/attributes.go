@@ -1,0 +1,51 @@
+package device
+
+// An Attribute is a numeric property of a device, as in cudaDeviceAttr.
+type Attribute int32
+
+// The attributes that the runtime itself reads or provides.
+const (
+	MaxThreadsPerBlock          Attribute = 1
+	MaxBlockX                   Attribute = 2 // Y and Z follow
+	MaxGridX                    Attribute = 5 // likewise
+	MaxSharedPerBlock           Attribute = 8
+	ConstantMemory              Attribute = 9
+	WarpSize                    Attribute = 10
+	MaxPitch                    Attribute = 11
+	MaxRegistersPerBlock        Attribute = 12
+	ClockKHz                    Attribute = 13
+	TextureAlignment            Attribute = 14
+	Multiprocessors             Attribute = 16
+	Integrated                  Attribute = 18
+	CanMapHostMemory            Attribute = 19
+	MaxThreadsPerMultiprocessor Attribute = 39
+	UnifiedAddressing           Attribute = 41
+	CapabilityMajor             Attribute = 75
+	CapabilityMinor             Attribute = 76
+	MaxSharedPerMultiprocessor  Attribute = 81
+	RegistersPerMultiprocessor  Attribute = 82
+	ManagedMemory               Attribute = 83
+	ConcurrentManagedAccess     Attribute = 89
+	MaxSharedPerBlockOptIn      Attribute = 97
+	MaxBlocksPerMultiprocessor  Attribute = 106
+
+	// LastAttribute is the highest that CUDA 13.0 defines.
+	LastAttribute Attribute = 147
+)
+
+// A KernelAttribute is a numeric property of a kernel, as in CUfunction_attribute.
+type KernelAttribute int32
+
+// The attributes of a kernel.
+const (
+	KernelMaxThreads KernelAttribute = iota
+	KernelStaticShared
+	KernelConstantMemory
+	KernelLocalMemory
+	KernelRegisters
+	KernelPTXArch
+	KernelBinaryArch
+	KernelCacheMode
+	KernelMaxDynamicShared
+	KernelSharedCarveout
+)

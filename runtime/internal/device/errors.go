@@ -1,0 +1,61 @@
+package device
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Code is an error as cudaError_t numbers it. CUresult agrees.
+type Code int32
+
+// The codes that the runtime itself returns.
+const (
+	InvalidValue         Code = 1
+	OutOfMemory          Code = 2
+	InitializationFailed Code = 3
+	InvalidConfiguration Code = 9
+	InvalidSymbol        Code = 13
+	InvalidDirection     Code = 21
+	InsufficientDriver   Code = 35
+	InvalidFunction      Code = 98
+	NoDevice             Code = 100
+	InvalidDevice        Code = 101
+	InvalidImage         Code = 200
+	NoImageForDevice     Code = 209
+	InvalidHandle        Code = 400
+	NotFound             Code = 500
+	NotReady             Code = 600
+	AssertionFailed      Code = 710
+	IllegalInstruction   Code = 715
+	LaunchFailed         Code = 719
+	NotSupported         Code = 801
+	Unknown              Code = 999
+)
+
+func (c Code) Error() string { return fmt.Sprintf("CUDA error %d", int32(c)) }
+
+// An Explained error has a cause that its code does not convey. An ABI that can
+// return only the code prints the cause.
+type Explained struct {
+	Code  Code
+	Cause string
+}
+
+// Explain returns a code with its cause and, where there is one, its remedy.
+func (c Code) Explain(format string, args ...any) error {
+	return &Explained{c, fmt.Sprintf(format, args...)}
+}
+
+func (e *Explained) Error() string { return e.Cause }
+func (e *Explained) Unwrap() error { return e.Code }
+
+// CodeOf returns the code of an error, which is zero for nil.
+func CodeOf(err error) Code {
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[Code](err); ok {
+		return code
+	}
+	return Unknown
+}

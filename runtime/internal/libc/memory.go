@@ -1,0 +1,54 @@
+// Package libc is the runtime's access to the C side of its process.
+//
+// Addresses are uintptrs throughout the runtime. They point outside Go's heap,
+// and some, such as cudaStreamLegacy, are small numbers that Go would reject
+// in a pointer.
+package libc
+
+// #include <stdlib.h>
+// #include <string.h>
+import "C"
+
+import "unsafe"
+
+// At returns the C object at an address.
+func At[T any](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }
+
+// Slice returns the C array at an address, or nil if that is null.
+func Slice[T any](address uintptr, length int) []T {
+	if address == 0 {
+		return nil
+	}
+	return unsafe.Slice(At[T](address), length)
+}
+
+// String copies a C string.
+func String(address uintptr) string { return C.GoString(At[C.char](address)) }
+
+// CString returns text with a final NUL, for a call that does not keep it.
+func CString(text string) *byte { return &append([]byte(text), 0)[0] }
+
+func cString(text string) *C.char { return (*C.char)(unsafe.Pointer(CString(text))) }
+
+// Alloc returns aligned memory, or zero if there is none.
+func Alloc(size, alignment uint64) uintptr {
+	var p unsafe.Pointer
+	if C.posix_memalign(&p, C.size_t(alignment), C.size_t(size)) != 0 {
+		return 0
+	}
+	return uintptr(p)
+}
+
+// Free releases what Alloc returned.
+func Free(address uintptr) { C.free(unsafe.Pointer(At[byte](address))) }
+
+// Copy is memmove. It runs in C, where sanitizers see it and where Go's garbage
+// collector does not wait for it.
+func Copy(to, from uintptr, size uint64) {
+	C.memmove(unsafe.Pointer(At[byte](to)), unsafe.Pointer(At[byte](from)), C.size_t(size))
+}
+
+// Fill is memset.
+func Fill(to uintptr, value byte, size uint64) {
+	C.memset(unsafe.Pointer(At[byte](to)), C.int(value), C.size_t(size))
+}

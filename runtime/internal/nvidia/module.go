@@ -1,0 +1,154 @@
+package nvidia
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"strings"
+	"unsafe"
+
+	"goffload/bundler/cpuimage"
+	"goffload/bundler/fatbin"
+	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/libc"
+)
+
+// Accepts returns nil if a fatbinary has an entry that the GPU should be able
+// to run, and otherwise the reason. It compiles and loads nothing.
+func (g *GPU) Accepts(entries []fatbin.Entry) error {
+	major, errMajor := g.Attribute(device.CapabilityMajor)
+	minor, errMinor := g.Attribute(device.CapabilityMinor)
+	if err := cmp.Or(errMajor, errMinor); err != nil {
+		return err
+	}
+	sm := 10*major + minor
+	reason := fmt.Errorf("it has no image for this GPU; rebuild with --offload-arch=sm_%d", sm)
+	for _, e := range entries {
+		switch {
+		case e.Kind != fatbin.PTX && e.Kind != fatbin.Cubin, !runsOn(e, sm):
+		case e.Kind == fatbin.PTX && driverForPTX(e.Major, e.Minor) > g.driverVersion:
+			reason = fmt.Errorf("its PTX, of version %d.%d, is newer than the driver; update the driver, or rebuild with a toolkit and --offload-arch=sm_%d",
+				e.Major, e.Minor, sm)
+		default:
+			return nil
+		}
+	}
+	return reason
+}
+
+func runsOn(e fatbin.Entry, sm int) bool {
+	switch {
+	case e.Suffix == "a":
+		return e.SM == sm
+	case e.Suffix == "f" || e.Kind == fatbin.Cubin:
+		return e.SM/10 == sm/10 && e.SM <= sm
+	default:
+		return e.SM <= sm
+	}
+}
+
+// driverForPTX returns the oldest driver that compiles a version of PTX. PTX
+// 7.x came with CUDA 11.x and so on, except that CUDA 12.6 brought none.
+func driverForPTX(major, minor int) int {
+	if major == 8 && minor >= 6 {
+		minor++
+	}
+	return 1000*(major+4) + 10*minor
+}
+
+type module struct {
+	gpu    *GPU
+	handle uintptr
+	image  []byte // the driver may load kernels from it later
+}
+
+func (g *GPU) Load(image device.Image) (device.Module, error) {
+	entries, _, err := fatbin.Decode(image.Fatbinary)
+	if err != nil {
+		return nil, device.InvalidImage.Explain("%v", err)
+	}
+	own, err := cpuimage.Find(entries)
+	switch {
+	case err != nil:
+		return nil, device.InvalidImage.Explain("%v", err)
+	case own != nil && own.GPURefusal != "":
+		return nil, device.NoImageForDevice.Explain("%s, or run with GOFFLOAD_DEVICE=cpu", own.GPURefusal)
+	}
+	m := &module{gpu: g}
+	if m.image, err = fatbin.Without(image.Fatbinary, fatbin.Goffload); err != nil {
+		return nil, device.InvalidImage.Explain("%v", err)
+	}
+	if err := g.Accepts(entries); err != nil && len(m.image) == fatbin.HeaderSize {
+		return nil, device.NoImageForDevice.Explain("%v", err)
+	}
+	if log, err := m.load(); err != nil {
+		return nil, device.CodeOf(err).Explain("NVIDIA's driver refused its image (%v): %v",
+			err, cmp.Or(g.Accepts(entries), errors.New(cmp.Or(log, "it gave no reason"))))
+	}
+	if libc.Tracing() {
+		var held []string
+		for _, e := range entries {
+			if name := map[fatbin.Kind]string{fatbin.PTX: "PTX", fatbin.Cubin: "cubin"}[e.Kind]; name != "" {
+				held = append(held, e.Arch()+" "+name)
+			}
+		}
+		libc.Report("load a fatbinary with %s", strings.Join(held, ", "))
+	}
+	return m, nil
+}
+
+func (m *module) load() (log string, err error) {
+	const errorLogBuffer, errorLogSize = 5, 6 // of CUjit_option
+	buffer := make([]byte, 4096)
+	var pinner runtime.Pinner
+	pinner.Pin(&buffer[0])
+	defer pinner.Unpin()
+	options := [...]int32{errorLogBuffer, errorLogSize}
+	values := [...]uintptr{uintptr(unsafe.Pointer(&buffer[0])), uintptr(len(buffer))}
+	err = m.gpu.call(driver.moduleLoadDataEx, uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&m.image[0])),
+		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
+	text, _, _ := bytes.Cut(buffer, []byte{0})
+	return strings.TrimSpace(string(text)), err
+}
+
+// Unload has no use for an error: at exit the driver may be gone already.
+func (m *module) Unload() { _ = m.gpu.call(driver.moduleUnload, m.handle) }
+
+func (m *module) Variable(name string) (address uintptr, size uint64, err error) {
+	err = m.gpu.call(driver.moduleGetGlobal, uintptr(unsafe.Pointer(&address)), uintptr(unsafe.Pointer(&size)),
+		m.handle, uintptr(unsafe.Pointer(libc.CString(name))))
+	return address, size, err
+}
+
+func (m *module) Kernel(name string) (device.Kernel, error) {
+	k := &kernel{gpu: m.gpu}
+	return k, m.gpu.call(driver.moduleGetFunction, uintptr(unsafe.Pointer(&k.handle)), m.handle, uintptr(unsafe.Pointer(libc.CString(name))))
+}
+
+type kernel struct {
+	gpu    *GPU
+	handle uintptr
+}
+
+func (k *kernel) Launch(l *device.Launch) error {
+	if l.Shared > math.MaxUint32 {
+		return device.InvalidValue
+	}
+	return k.gpu.call(driver.launchKernel, k.handle,
+		uintptr(l.Grid[0]), uintptr(l.Grid[1]), uintptr(l.Grid[2]),
+		uintptr(l.Block[0]), uintptr(l.Block[1]), uintptr(l.Block[2]),
+		uintptr(l.Shared), uintptr(l.Stream), l.Pointers, 0)
+}
+
+func (k *kernel) Attribute(a device.KernelAttribute) (int, error) {
+	var value int32
+	err := k.gpu.call(driver.funcGetAttribute, uintptr(unsafe.Pointer(&value)), uintptr(a), k.handle)
+	return int(value), err
+}
+
+func (k *kernel) SetAttribute(a device.KernelAttribute, value int) error {
+	return k.gpu.call(driver.funcSetAttribute, k.handle, uintptr(a), uintptr(value))
+}

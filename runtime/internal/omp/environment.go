@@ -1,0 +1,273 @@
+package omp
+
+import (
+	"errors"
+	"fmt"
+
+	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/ranges"
+)
+
+// An environment is what is mapped on one device. It follows OpenMP 5.1: a
+// construct changes a reference count once, however many of its items share
+// the storage.
+type environment struct {
+	device    device.Device
+	table     ranges.Map[*mapping]
+	allocated ranges.Map[struct{}] // by omp_target_alloc
+	construct uint64               // counts them
+}
+
+// A mapping is host memory and its counterpart on the device.
+type mapping struct {
+	host       ranges.Range
+	address    uintptr
+	allocation uintptr // zero for a declare target variable, which is never unmapped
+	// The references by ordinary map clauses, and by those with ompx_hold.
+	counts [2]struct {
+		references int
+		changedBy  uint64
+	}
+	createdBy uint64
+	// The pointers within it that have a device's value. Copies pass over them.
+	attached ranges.Map[struct{}]
+}
+
+func (m *mapping) translate(host uintptr) uintptr { return m.address + (host - m.host.Start) }
+
+func (m *mapping) unreferenced() bool {
+	return m.allocation != 0 && m.counts[0].references+m.counts[1].references == 0
+}
+
+func (e *environment) declare(host ranges.Range, address uintptr) {
+	if _, _, known := e.table.First(host); !known {
+		e.table.Insert(host, &mapping{host: host, address: address})
+	}
+}
+
+// find returns the mapping that holds an item, or nil.
+func (e *environment) find(it item) (*mapping, error) {
+	held, m, ok := e.table.First(it.bytes())
+	switch {
+	case !ok && it.has(mapPresent):
+		return nil, fmt.Errorf("%v has the present modifier, but is not mapped; map it earlier", it)
+	case ok && !held.Contains(it.bytes()) && !it.has(mapImplicit):
+		return nil, fmt.Errorf("%v overlaps a mapping of %d bytes at %#x without lying inside it; map the whole of it first",
+			it, held.Size(), held.Start)
+	}
+	return m, nil
+}
+
+// lookUp returns the device's address for a host's, or zero.
+func (e *environment) lookUp(host uintptr) uintptr {
+	if _, m, ok := e.table.First(ranges.Of(host, 0)); ok {
+		return m.translate(host)
+	}
+	return 0
+}
+
+// counterpart returns what takes the place of an item's base on the device, or
+// zero if the item is not mapped.
+func (e *environment) counterpart(it item) uintptr {
+	if it.has(mapAttach) {
+		it.size = 0 // the size is the pointer's
+	}
+	if _, m, ok := e.table.First(it.bytes()); ok {
+		return m.translate(it.origin())
+	}
+	return 0
+}
+
+// allocate keeps the item's alignment, which may be that of a larger object.
+func (e *environment) allocate(it item) (allocation, address uintptr, err error) {
+	padding := it.begin % 256
+	if allocation, err = e.device.Alloc(device.Global, it.size+uint64(padding), 0); err != nil || int64(it.size) < 0 {
+		return 0, 0, fmt.Errorf("the device has no memory for %v", it)
+	}
+	return allocation, allocation + padding, nil
+}
+
+// storage returns the ranges whose counts an item changes.
+func (it item) storage() []item {
+	switch {
+	case !it.maps():
+		return nil
+	case it.has(mapPointerAndObject):
+		return []item{{begin: it.base, size: pointerSize, mapType: it.mapType & mapHold, name: it.name}, it}
+	}
+	return []item{it}
+}
+
+func (e *environment) count(m *mapping, it item, change int) {
+	c := &m.counts[0]
+	if it.has(mapHold) {
+		c = &m.counts[1]
+	}
+	if c.changedBy != e.construct {
+		c.references, c.changedBy = max(c.references+change, 0), e.construct
+	}
+	if change < 0 && it.has(mapDelete) {
+		c.references = 0
+	}
+}
+
+// enter maps the items of a construct.
+func (e *environment) enter(items []item) error {
+	e.construct++
+	for _, whole := range items {
+		for _, it := range whole.storage() {
+			if err := e.acquire(it); err != nil {
+				return err
+			}
+		}
+	}
+	for _, it := range items {
+		if it.has(mapPointerAndObject|mapAttach) && !it.has(mapLiteral) {
+			if err := e.attach(it); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *environment) acquire(it item) error {
+	m, err := e.find(it)
+	if err != nil || m == nil && it.size == 0 {
+		return err
+	}
+	if m == nil {
+		m = &mapping{host: it.bytes(), createdBy: e.construct}
+		if m.allocation, m.address, err = e.allocate(it); err != nil {
+			return err
+		}
+		e.table.Insert(m.host, m)
+	}
+	e.count(m, it, +1)
+	if it.has(mapTo) && (m.createdBy == e.construct || it.has(mapAlways)) {
+		return e.transfer(m, it, device.HostToDevice)
+	}
+	return nil
+}
+
+// attach points the device's copy of a pointer at the device's copy of its object.
+func (e *environment) attach(it item) error {
+	slot := ranges.Of(it.base, pointerSize)
+	_, holder, held := e.table.First(slot)
+	_, object, mapped := e.table.First(ranges.Of(it.begin, 0))
+	if !held || !mapped {
+		return nil
+	}
+	fresh := holder.createdBy == e.construct || object.createdBy == e.construct
+	if it.has(mapAttach) && !fresh && !it.has(mapAlways) {
+		return nil
+	}
+	if _, _, known := holder.attached.First(slot); !known {
+		holder.attached.Insert(slot, struct{}{})
+	}
+	return e.storePointer(holder.translate(it.base), object.translate(it.origin()))
+}
+
+func (e *environment) storePointer(at, value uintptr) error {
+	staging := libc.Alloc(pointerSize, pointerSize)
+	if staging == 0 {
+		return errors.New("out of memory")
+	}
+	defer libc.Free(staging)
+	*libc.At[uintptr](staging) = value
+	return e.device.Copy(at, staging, pointerSize, device.HostToDevice, device.Blocking)
+}
+
+// exit unmaps the items of a construct. What is copied back depends on the
+// counts once all have been lowered.
+func (e *environment) exit(items []item) error {
+	e.construct++
+	type use struct {
+		*mapping
+		item
+	}
+	var uses []use
+	for _, whole := range items {
+		for _, it := range whole.storage() {
+			m, err := e.find(it)
+			if err != nil {
+				return err
+			}
+			if m != nil {
+				e.count(m, it, -1)
+				uses = append(uses, use{m, it})
+			}
+		}
+	}
+	for _, u := range uses {
+		if u.has(mapFrom) && (u.unreferenced() || u.has(mapAlways)) {
+			if err := e.transfer(u.mapping, u.item, device.DeviceToHost); err != nil {
+				return err
+			}
+		}
+	}
+	for _, u := range uses {
+		if u.unreferenced() {
+			e.table.Delete(u.host.Start)
+			if err := e.device.Free(device.Global, u.allocation); err != nil {
+				return err
+			}
+			u.allocation = 0
+		}
+	}
+	return nil
+}
+
+// update performs a target update. An item that is not mapped is passed over.
+func (e *environment) update(items []item) error {
+	for _, it := range items {
+		if it.has(mapStrided) {
+			return errors.New("goffload's runtime does not support a target update with a stride; link with --goffload-runtime=vendor")
+		}
+		if !it.maps() || !it.has(mapTo|mapFrom) {
+			continue
+		}
+		direction := device.DeviceToHost
+		if it.has(mapTo) {
+			direction = device.HostToDevice
+		}
+		m, err := e.find(it)
+		if m != nil {
+			err = e.transfer(m, it, direction)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// transfer copies what is mapped of an item, apart from attached pointers.
+func (e *environment) transfer(m *mapping, it item, direction device.Direction) error {
+	r := ranges.Range{Start: max(it.begin, m.host.Start), End: min(it.bytes().End, m.host.End)}
+	if libc.Tracing() && it.size > 0 {
+		libc.Report("copy %v, %s", it, direction)
+	}
+	at := r.Start
+	copyUpTo := func(end uintptr) error {
+		if end <= at {
+			return nil
+		}
+		to, from := m.translate(at), at
+		if direction == device.DeviceToHost {
+			to, from = from, to
+		}
+		if err := e.device.Copy(to, from, uint64(end-at), direction, device.Blocking); err != nil {
+			return fmt.Errorf("cannot copy %v, %s: %w", it, direction, err)
+		}
+		return nil
+	}
+	for pointer := range m.attached.Overlapping(r) {
+		if err := copyUpTo(pointer.Start); err != nil {
+			return err
+		}
+		at = pointer.End
+	}
+	return copyUpTo(r.End)
+}

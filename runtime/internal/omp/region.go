@@ -1,0 +1,118 @@
+package omp
+
+import "C"
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/libc"
+)
+
+// kernelArguments begins clang's structure of that name. The numbers of teams
+// and threads follow, which a native image passes to libomp by itself.
+type kernelArguments struct {
+	version, count                              uint32
+	bases, begins, sizes, types, names, mappers uintptr
+}
+
+const (
+	argumentsVersion = 3
+	runOnHost        = 1
+)
+
+//export __tgt_target_kernel
+func __tgt_target_kernel(at uintptr, number int64, _teams, _threads int32, id, arguments uintptr) int32 {
+	where := location(at)
+	t := choose(number, where)
+	if t == nil {
+		return runOnHost
+	}
+	a := libc.At[kernelArguments](arguments)
+	if a.version != argumentsVersion {
+		libc.Fatal("%sa target region passes arguments of version %d; compile it with clang 19 to 22", where, a.version)
+	}
+	c := clauses{a.count, a.bases, a.begins, a.sizes, a.types, a.names, a.mappers}
+	written := c.items()
+	all := c.expand(written)
+
+	var r run
+	t.locked(where, func() (err error) {
+		if r.region = t.kernels[id]; r.Kernel == nil {
+			return errors.New("the device's image does not hold this target region; is it hidden from the device pass by a macro?")
+		}
+		if err := t.data.enter(all); err != nil {
+			return err
+		}
+		return r.prepare(&t.data, written)
+	})
+	if libc.Tracing() {
+		libc.Report("launch %s", r.name)
+	}
+	if err := r.Launch(&device.Launch{Words: r.words}); err != nil {
+		libc.Fatal("%scannot run %s: %v", where, r.name, err)
+	}
+	t.locked(where, func() error {
+		err := t.data.exit(all)
+		for _, allocation := range r.private {
+			err = cmp.Or(err, t.Free(device.Global, allocation))
+		}
+		return err
+	})
+	return 0
+}
+
+// A run is one execution of a region.
+type run struct {
+	region
+	words   []uintptr
+	private []uintptr
+}
+
+func (r *run) prepare(e *environment, items []item) error {
+	r.words = append(make([]uintptr, 0, 1+len(items)), 0) // the launch environment, which only GPUs use
+	values := make([]uintptr, len(items))
+	for i, it := range items {
+		var err error
+		switch parent := int(it.mapType>>memberShift) - 1; {
+		case it.has(mapArgument):
+			values[i], err = r.argument(e, it)
+			r.words = append(r.words, values[i])
+		case it.has(mapLiteral) && it.has(mapPointerAndObject) && parent >= 0 && parent < i:
+			// A lambda's capture: base is the field, and begin what it points to.
+			if captured := e.lookUp(it.begin); captured != 0 && values[parent] != 0 {
+				err = e.storePointer(values[parent]+(it.base-items[parent].base), captured)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) argument(e *environment, it item) (uintptr, error) {
+	switch {
+	case it.has(mapLiteral):
+		return it.base, nil
+	case !it.has(mapPrivate):
+		// A pointer to what is not mapped becomes null, so that a forgotten map
+		// fails here as it would on a GPU.
+		return cmp.Or(e.counterpart(it), e.allocatedByUser(it.origin())), nil
+	case it.size == 0:
+		return 0, nil
+	}
+	allocation, address, err := e.allocate(it)
+	if err != nil {
+		return 0, err
+	}
+	r.private = append(r.private, allocation)
+	if it.has(mapTo) {
+		if err := e.device.Copy(address, it.begin, it.size, device.HostToDevice, device.Blocking); err != nil {
+			return 0, fmt.Errorf("cannot copy firstprivate %v: %w", it, err)
+		}
+	}
+	return address + (it.base - it.begin), nil
+}
