@@ -1,0 +1,35 @@
+package command
+
+import "github.com/urfave/cli/v2"
+
+const description = `goffload takes clang's arguments, and goffload++ those of clang++. With nothing
+to offload they become clang. Otherwise, these matter most:
+
+  --offload-arch=LIST       cpu, sm_NN; CUDA's default is portable PTX and cpu
+  --cuda-path=DIR|builtin   a CUDA toolkit, or goffload's own headers
+  --goffload-clang=PATH     the clang to wrap, version 19 to 22 (or GOFFLOAD_CLANG)
+  --goffload-jobs=N         how many jobs run at once
+  --goffload-runtime=go|vendor
+                            goffload's runtime, or NVIDIA's and LLVM's
+  -###                      print the plan and run nothing
+
+A built program reads GOFFLOAD_DEVICE=cpu|cuda and GOFFLOAD_TRACE=1.`
+
+func newApp() *cli.App {
+	return &cli.App{
+		Name:        "goffload",
+		Usage:       "compile CUDA, OpenMP target and OpenCL programs for a GPU or the CPU",
+		UsageText:   "goffload [clang's options] FILE...\ngoffload COMMAND [options]",
+		Description: description,
+		HideVersion: true,
+		Commands:    []*cli.Command{inspectCommand()},
+		// Main prints errors and exits.
+		ExitErrHandler: func(*cli.Context, error) {},
+	}
+}
+
+// isSubcommand is asked before the library sees the arguments, since it would
+// swallow or reject those of a compiler.
+func isSubcommand(app *cli.App, first string) bool {
+	return first == "help" || app.Command(first) != nil
+}

@@ -1,0 +1,73 @@
+// Package command chooses between the compiler and a subcommand, prints the
+// outcome and exits. Nothing below it does the last two.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/term"
+
+	"goffload/driver"
+)
+
+// Main runs goffload with the process's arguments.
+func Main() {
+	var err error
+	if app := newApp(); len(os.Args) > 1 && isSubcommand(app, os.Args[1]) {
+		err = app.Run(os.Args)
+	} else {
+		err = compile()
+	}
+	if stop, ok := errors.AsType[interrupted](err); ok {
+		stop.die()
+	}
+	if err != nil {
+		if !errors.Is(err, driver.ErrFailed) {
+			fmt.Fprintln(os.Stderr, "goffload: error:", err)
+		}
+		os.Exit(1)
+	}
+}
+
+func compile() error {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	go func() { cancel(interrupted((<-signals).(syscall.Signal))) }()
+
+	return driver.Run(ctx, driver.Invocation{
+		Args:   os.Args[1:],
+		CXX:    strings.Contains(filepath.Base(os.Args[0]), "++"),
+		Stdout: os.Stdout, Stderr: os.Stderr,
+		Colour: term.IsTerminal(syscall.Stderr) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == "",
+	})
+}
+
+// interrupted is the error of a build that a signal stopped.
+type interrupted syscall.Signal
+
+func (i interrupted) Error() string { return syscall.Signal(i).String() }
+
+// die ends the process by the signal, which is how a shell or make knows to stop too.
+func (i interrupted) die() {
+	if s := syscall.Signal(i); s != syscall.SIGQUIT { // for which Go would print its stacks
+		signal.Reset(s)
+		if syscall.Kill(os.Getpid(), s) == nil {
+			time.Sleep(time.Second)
+		}
+	}
+	os.Exit(128 + int(i))
+}

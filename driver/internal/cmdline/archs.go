@@ -1,0 +1,87 @@
+package cmdline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"goffload/internal/target"
+)
+
+// archNames applies --offload-arch and --no-offload-arch in order.
+func (r *Request) archNames() (names []string) {
+	for _, a := range r.All("--offload-arch=", "--no-offload-arch=") {
+		for name := range strings.SplitSeq(a.Value, ",") {
+			switch adds := a.Name == "--offload-arch="; {
+			case adds && !slices.Contains(names, name):
+				names = append(names, name)
+			case !adds:
+				names = slices.DeleteFunc(names, func(n string) bool { return n == name || name == "all" })
+			}
+		}
+	}
+	return names
+}
+
+// Archs returns the architectures in --offload-arch.
+func (r *Request) Archs() ([]target.Arch, error) {
+	var archs []target.Arch
+	for _, name := range r.archNames() {
+		arch, err := target.ParseArch(name)
+		if err != nil {
+			return nil, err
+		}
+		archs = append(archs, arch)
+	}
+	return archs, nil
+}
+
+// OpenMPArchs returns OpenMP's devices. With -fopenmp-targets they are those of
+// its triples, each named by -Xopenmp-target -march or else by --offload-arch.
+func (r *Request) OpenMPArchs(hasCUDA bool) ([]target.Arch, error) {
+	named, err := r.Archs()
+	if err != nil {
+		return nil, err
+	}
+	if !r.Has("-fopenmp-targets=") {
+		return slices.DeleteFunc(named, func(a target.Arch) bool { return hasCUDA && a.IsGPU() }), nil
+	}
+	var archs []target.Arch
+	for triple := range strings.SplitSeq(r.Last("-fopenmp-targets=").Value, ",") {
+		family, ok := FamilyOf(triple)
+		if !ok {
+			return nil, fmt.Errorf("unknown OpenMP target %q; use --offload-arch with cpu, sm_NN or gfxNNN", triple)
+		}
+		candidates := append(r.openMPMarches(), named...)
+		candidates = slices.DeleteFunc(append(candidates, target.CPUDevice), func(a target.Arch) bool { return a.Family != family })
+		if len(candidates) == 0 {
+			return nil, fmt.Errorf("OpenMP target %s has no architecture; add --offload-arch", triple)
+		}
+		for _, a := range candidates {
+			if !slices.Contains(archs, a) {
+				archs = append(archs, a)
+			}
+		}
+	}
+	return archs, nil
+}
+
+func (r *Request) openMPMarches() (archs []target.Arch) {
+	for _, a := range r.All("-march=") {
+		if arch, err := target.ParseArch(a.Value); err == nil && a.To.Has(target.OpenMPGPUPasses) {
+			archs = append(archs, arch)
+		}
+	}
+	return archs
+}
+
+// EmbedsPTX reports whether the fatbinary gets an architecture's PTX.
+func (r *Request) EmbedsPTX(arch target.Arch) bool {
+	embeds := true
+	for _, a := range r.All("--cuda-include-ptx=", "--no-cuda-include-ptx=") {
+		if a.Value == "all" || a.Value == arch.Name {
+			embeds = a.Name == "--cuda-include-ptx="
+		}
+	}
+	return embeds
+}

@@ -1,0 +1,164 @@
+package cmdline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"goffload/internal/target"
+)
+
+// A Goal is where a command stops.
+type Goal uint8
+
+// The goals, from the earliest.
+const (
+	Query Goal = iota // clang answers it and compiles nothing
+	Dependencies
+	Preprocessed
+	Checked
+	Assembly
+	Object
+	Linked
+)
+
+// A Request is what a command line asks for.
+type Request struct {
+	*Command
+	Goal   Goal
+	Output string
+	CXX    bool // as clang++
+
+	Clang         string
+	Jobs          int
+	VendorRuntime bool
+}
+
+// NewRequest interprets a command line. Nothing in it is checked that only
+// matters to an offloading build, since any other is left to clang.
+func NewRequest(c *Command, cxx bool) (*Request, error) {
+	r := &Request{Command: c, Goal: Linked, Output: c.Last("-o").Value, CXX: cxx, Jobs: runtime.GOMAXPROCS(0)}
+	for name, goal := range map[string]Goal{
+		"--version": Query, "-M": Dependencies, "-MM": Dependencies, "-E": Preprocessed,
+		"-fsyntax-only": Checked, "-S": Assembly, "-c": Object,
+	} {
+		if c.Has(name) {
+			r.Goal = min(r.Goal, goal)
+		}
+	}
+	if r.Goal == Linked && r.Side() == DeviceOnly {
+		r.Goal = Object
+	}
+	if mode := c.Last("--driver-mode=").Value; mode != "" {
+		r.CXX = mode == "g++"
+	}
+	for _, a := range c.All("--goffload-") {
+		if err := r.setOwnOption(a.Value); err != nil {
+			return nil, fmt.Errorf("%s: %w", a.Words[0], err)
+		}
+	}
+	return r, nil
+}
+
+func (r *Request) setOwnOption(setting string) (err error) {
+	switch name, value, _ := strings.Cut(setting, "="); name {
+	case "clang":
+		if r.Clang = value; value == "" {
+			return errors.New("expected the name or the path of a clang")
+		}
+	case "jobs":
+		if r.Jobs, err = strconv.Atoi(value); err != nil || r.Jobs < 1 {
+			return errors.New("expected a number of jobs, 1 or more")
+		}
+	case "runtime":
+		if r.VendorRuntime = value == "vendor"; value != "go" && value != "vendor" {
+			return errors.New("expected go or vendor")
+		}
+	default:
+		return errors.New("unknown option; goffload help lists those of goffload's own")
+	}
+	return nil
+}
+
+// A Side is which passes a command runs.
+type Side uint8
+
+// The sides.
+const (
+	BothSides Side = iota
+	HostOnly
+	DeviceOnly
+)
+
+// Side returns the passes that the command is limited to.
+func (r *Request) Side() Side {
+	last := r.Last("--offload-host-only", "--offload-device-only", "--offload-host-device").Name
+	return map[string]Side{"--offload-host-only": HostOnly, "--offload-device-only": DeviceOnly}[last]
+}
+
+// An Input is a file named on the command line.
+type Input struct {
+	Path     string
+	Type     string // its -x language, if one was given
+	Source   bool   // else it goes to the linker as it is
+	Language target.Language
+}
+
+var typesByExtension = map[string]string{
+	".cu": "cuda", ".cl": "cl",
+	".c": "c", ".cc": "c++", ".cp": "c++", ".cpp": "c++", ".cxx": "c++", ".c++": "c++",
+	".C": "c++", ".CC": "c++", ".CPP": "c++", ".CXX": "c++", ".C++": "c++",
+	".i": "other", ".ii": "other", ".m": "other", ".mm": "other", ".s": "other", ".S": "other", ".ll": "other", ".bc": "other",
+}
+
+// Inputs returns the command's inputs, in order.
+func (r *Request) Inputs() []Input {
+	family, _ := FamilyOf(r.Last("--target=").Value)
+	hasCUDA := slices.ContainsFunc(r.All(""), func(a Arg) bool { return a.inputType() == "cuda" })
+	openMP := r.OffloadsOpenMP(hasCUDA)
+
+	var inputs []Input
+	for _, a := range r.All("") {
+		in := Input{Path: a.Value, Type: a.Type, Source: a.inputType() != ""}
+		switch t := a.inputType(); {
+		case family > target.CPU: // compiled straight for a device, with no host
+		case t == "cuda":
+			in.Language = target.CUDA
+		case t == "cl":
+			in.Language = target.OpenCL
+		case openMP && (t == "c" || t == "c++"):
+			in.Language = target.OpenMP
+		}
+		inputs = append(inputs, in)
+	}
+	return inputs
+}
+
+func (a Arg) inputType() string { return cmp.Or(a.Type, typesByExtension[filepath.Ext(a.Value)]) }
+
+// OffloadsOpenMP reports whether the command names a device for OpenMP. Beside a
+// CUDA source, as in clang, the GPUs in --offload-arch are for that alone.
+func (r *Request) OffloadsOpenMP(hasCUDA bool) bool {
+	last := r.Last("-fopenmp", "-fopenmp=", "-fno-openmp")
+	if last.Name == "" || last.Name == "-fno-openmp" {
+		return false
+	}
+	names := r.archNames()
+	return r.Has("-fopenmp-targets=") || len(names) > 0 && (!hasCUDA || slices.Contains(names, target.CPUDevice.Name))
+}
+
+// Optimized reports whether the last -O for a job is above zero.
+func (r *Request) Optimized(kind target.Kinds, arch target.Arch) bool {
+	optimized := false
+	for _, a := range r.All("-O") {
+		if a.Reaches(kind, arch) {
+			optimized = a.Value != "0"
+		}
+	}
+	return optimized
+}

@@ -1,0 +1,107 @@
+// Package job is the graph that a plan consists of, and the runner that executes it.
+package job
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// A Job is a command, or a step that goffload performs itself. It runs after
+// the jobs whose outputs are among its inputs.
+type Job struct {
+	Name string // "device pass"
+	// Source and Target say what its diagnostics are about: "a.cu" and "sm_80".
+	Source, Target string
+
+	Argv []string
+	Step Step
+
+	Inputs, Outputs []string
+	// Cleanup says what becomes of the outputs when the job does not succeed.
+	Cleanup Cleanup
+}
+
+// A Cleanup is a rule for removing outputs.
+type Cleanup uint8
+
+// The rules.
+const (
+	// RemoveAlways also removes a stale output when an earlier job failed.
+	RemoveAlways Cleanup = iota
+	// RemoveIfStarted spares the old executable after a compile error, as clang does.
+	RemoveIfStarted
+	// RemoveNever is for a step that commits its outputs atomically and shares them.
+	RemoveNever
+)
+
+// A Step is work that runs inside goffload. It is a value that says all that it
+// will do, given the job's files.
+type Step interface {
+	Run(ctx context.Context, sh *Shell, inputs, outputs []string) error
+}
+
+// Title names the job for a person.
+func (j *Job) Title() string {
+	title := j.Name
+	if j.Target != "" {
+		title += " for " + j.Target
+	}
+	if j.Source != "" {
+		title = j.Source + ": " + title
+	}
+	return title
+}
+
+// A Graph is jobs in an order in which they can run.
+type Graph []Job
+
+// After returns, for each job, the earlier ones that it waits for.
+func (g Graph) After() [][]int {
+	after, producer := make([][]int, len(g)), map[string]int{}
+	for i, j := range g {
+		seen := map[int]bool{}
+		for _, input := range j.Inputs {
+			if p, ok := producer[input]; ok && !seen[p] {
+				seen[p] = true
+				after[i] = append(after[i], p)
+			}
+		}
+		for _, output := range j.Outputs {
+			producer[output] = i
+		}
+	}
+	return after
+}
+
+// Print writes the graph for -###, with commands quoted as clang quotes them.
+func (g Graph) Print(w io.Writer) error {
+	var out strings.Builder
+	for i, after := range g.After() {
+		j := &g[i]
+		fmt.Fprintf(&out, "# %d. %s", i+1, j.Title())
+		for n, earlier := range after {
+			fmt.Fprintf(&out, "%s %d", [2]string{", after", ","}[min(n, 1)], earlier+1)
+		}
+		if j.Step == nil {
+			fmt.Fprintf(&out, "\n%s\n", quote(j.Argv))
+			continue
+		}
+		description := strings.TrimSuffix(fmt.Sprintf("%T%+[1]v", j.Step), "{}")
+		_, description, _ = strings.Cut(description, ".")
+		fmt.Fprintf(&out, "\n (in-process) %s%s ->%s\n", description, quote(j.Inputs), quote(j.Outputs))
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+var escaper = strings.NewReplacer(`"`, `\"`, `\`, `\\`, `$`, `\$`, "`", "\\`")
+
+func quote(words []string) string {
+	var line strings.Builder
+	for _, word := range words {
+		line.WriteString(` "` + escaper.Replace(word) + `"`)
+	}
+	return line.String()
+}

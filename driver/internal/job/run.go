@@ -1,0 +1,89 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A Result is what became of a job.
+type Result struct {
+	Ran            bool
+	Stdout, Stderr []byte
+	Err            error
+}
+
+// Succeeded reports whether the job's outputs are there.
+func (r Result) Succeeded() bool { return r.Ran && r.Err == nil }
+
+// A Runner executes graphs.
+type Runner struct {
+	Limit   int // of jobs at a time
+	Scratch string
+	Notices io.Writer
+}
+
+// Run starts each job once those before it have succeeded, the earliest first.
+// A failure stops only the jobs that depend on it, so that every pass gets to
+// report its errors. Run returns when nothing is left running.
+func (r Runner) Run(ctx context.Context, g Graph) []Result {
+	waitsFor, unblocks := make([]int, len(g)), make([][]int, len(g))
+	var ready []int // sorted
+	for i, after := range g.After() {
+		if waitsFor[i] = len(after); len(after) == 0 {
+			ready = append(ready, i)
+		}
+		for _, earlier := range after {
+			unblocks[earlier] = append(unblocks[earlier], i)
+		}
+	}
+
+	results, finished := make([]Result, len(g)), make(chan int)
+	var group errgroup.Group
+	for running := 0; ; running-- {
+		for ; running < r.Limit && len(ready) > 0 && ctx.Err() == nil; running++ {
+			i := ready[0]
+			ready = ready[1:]
+			group.Go(func() error {
+				results[i] = r.runJob(ctx, &g[i])
+				finished <- i
+				return nil
+			})
+		}
+		if running == 0 {
+			break
+		}
+		if i := <-finished; results[i].Succeeded() {
+			for _, later := range unblocks[i] {
+				if waitsFor[later]--; waitsFor[later] == 0 {
+					at, _ := slices.BinarySearch(ready, later)
+					ready = slices.Insert(ready, at, later)
+				}
+			}
+		}
+	}
+	_ = group.Wait() // the errors are in the results
+
+	for i, j := range g {
+		if result := &results[i]; !result.Succeeded() && (j.Cleanup == RemoveAlways || j.Cleanup == RemoveIfStarted && result.Ran) {
+			for _, output := range j.Outputs {
+				result.Err = errors.Join(result.Err, remove(output))
+			}
+		}
+	}
+	return results
+}
+
+func (r Runner) runJob(ctx context.Context, j *Job) Result {
+	sh := &Shell{Notices: r.Notices, Scratch: r.Scratch}
+	var err error
+	if j.Step != nil {
+		err = j.Step.Run(ctx, sh, j.Inputs, j.Outputs)
+	} else {
+		err = sh.Run(ctx, "", nil, j.Argv)
+	}
+	return Result{true, sh.Stdout.Bytes(), sh.Stderr.Bytes(), err}
+}

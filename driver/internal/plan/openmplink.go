@@ -1,0 +1,88 @@
+package plan
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/steps"
+	"goffload/internal/target"
+)
+
+func (p *planner) libompFlags() ([]string, error) {
+	library, err := p.Tools.OpenMP()
+	if err != nil {
+		return nil, err
+	}
+	if library.LibDir == "" {
+		return []string{"-fopenmp"}, nil
+	}
+	return []string{"-fopenmp", "-L" + library.LibDir}, nil
+}
+
+// linkOpenMP links the device code of all the inputs into an image for each
+// architecture, and returns the object that registers the images.
+func (p *planner) linkOpenMP(l *linkPlan, sources []*source, hostLink []string) (string, error) {
+	archs := p.Linked.OpenMPArchs
+	if p.OffloadsOpenMP(p.hasCUDA || p.Linked.CUDA) {
+		var err error
+		p.hasCUDA = p.hasCUDA || p.Linked.CUDA
+		if archs, err = p.openMPArchs(); err != nil {
+			return "", err
+		}
+	}
+	var files []string
+	for _, s := range sources {
+		if s.Language == target.OpenMP {
+			files = append(files, s.output)
+		}
+	}
+	files = append(files, p.Linked.OpenMPFiles...)
+	temp := func(name string) string { return filepath.Join(p.Scratch, name) }
+
+	// Only the linker knows which members of an archive the program needs.
+	if p.Linked.OpenMPInArchive {
+		args := append(slices.Clip(hostLink), "-Wl,--unresolved-symbols=ignore-all", "-o", temp("trial"))
+		p.command(nil, "choose archive members", args, l.needs, temp("trial"))
+		files = append(files, temp("trial"))
+	}
+
+	var images []string
+	for _, arch := range archs {
+		list, image := temp(arch.Name+".rsp"), temp(arch.Name+".image")
+		p.step(nil, "gather device code", steps.Gather{Arch: arch, Trial: p.Linked.OpenMPInArchive}, files, list).Target = arch.Name
+		if arch.IsGPU() {
+			return "", fmt.Errorf("goffload cannot link OpenMP for %s; use --offload-arch=cpu", arch)
+		}
+		if err := p.linkCPUDevice(l, list, image); err != nil {
+			return "", err
+		}
+		images = append(images, image)
+	}
+	source, object := temp("register.c"), temp("register.o")
+	p.step(nil, "register images", steps.Register{Archs: archs}, images, source)
+	args := append(p.For(cmdline.Helper, target.Arch{}), "-w", "-fPIC", "-fcf-protection", "-c", source, "-o", object)
+	p.command(nil, "compile the registration", args, []string{source}, object)
+	return object, nil
+}
+
+func (p *planner) linkCPUDevice(l *linkPlan, list, image string) error {
+	libomp, err := p.libompFlags()
+	if err != nil {
+		return err
+	}
+	if err := p.installHeaders(); err != nil {
+		return err
+	}
+	// -Bsymbolic keeps the device's variables and functions apart from the host's.
+	flags := []string{"-shared", "-fPIC", "-Wl,-Bsymbolic"}
+	if !p.Has("-fsanitize=") { // a sanitizer's runtime is in the executable
+		flags = append(flags, "-Wl,--no-undefined")
+	}
+	args := slices.Concat(p.mode(l.cxx), flags, p.For(cmdline.CPUImage, target.CPUDevice),
+		[]string{"@" + list, "-x", "c", p.headers.path(cpuDeviceSupportFile)}, libomp,
+		[]string{"-Wl,--as-needed", "-lm", "-latomic", "-o", image})
+	p.command(nil, "link device code", args, append([]string{list}, p.headers.files...), image).Target = target.CPUDevice.Name
+	return nil
+}

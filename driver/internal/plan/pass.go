@@ -1,0 +1,137 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/depfile"
+	"goffload/driver/internal/steps"
+	"goffload/internal/target"
+	"goffload/macros"
+)
+
+// A pass is a run of clang over a source, short of what it is to produce.
+type pass struct {
+	source *source
+	arch   target.Arch
+	label  string   // names it in diagnostics, if the architecture's name does not
+	flags  []string // goffload's own, which the user's may override
+	last   []string // those which they may not
+	needs  []string // files from other jobs
+	file   string   // to be read instead of the source
+}
+
+func (c pass) kind() target.Kinds {
+	return target.Pass{Language: c.source.Language, Arch: c.arch}.Kind()
+}
+func (c pass) target() string { return cmp.Or(c.label, c.arch.String()) }
+
+// with returns the pass with more of goffload's last flags.
+func (c pass) with(flags ...string) pass {
+	c.last = slices.Concat(c.last, flags)
+	return c
+}
+
+// runPass adds a pass that writes output, or nothing if that is empty.
+func (p *planner) runPass(c pass, output string, action ...string) {
+	s := c.source
+	args := slices.Concat(p.mode(p.CXX), c.flags, macros.Flags(c.kind()), p.For(c.kind(), c.arch), c.last, action)
+	var outputs []string
+	if output != "" {
+		args = append(args, "-o", output)
+	}
+	if output != "" && output != steps.Stdout {
+		outputs = append(outputs, output)
+	}
+	path := s.temp("." + c.arch.String() + ".d")
+	if flags := p.depfileFlags(); flags != nil && c.file == "" && !slices.Contains(s.depfiles, path) {
+		args = slices.Concat(args, flags, []string{"-MF", path, "-MT", depfile.Target})
+		s.depfiles, outputs = append(s.depfiles, path), append(outputs, path)
+	}
+	if s.Type != "" {
+		args = append(args, "-x", s.Type)
+	}
+	file := cmp.Or(c.file, s.Path)
+	name := "device pass"
+	if c.kind().Has(target.HostPasses) {
+		name = "compile"
+	}
+	p.command(s, name, append(args, file), append([]string{file}, c.needs...), outputs...).Target = c.target()
+}
+
+func (*planner) mode(cxx bool) []string {
+	if cxx {
+		return []string{"--driver-mode=g++"}
+	}
+	return nil
+}
+
+func (p *planner) depfileFlags() []string {
+	switch {
+	case p.Goal == cmdline.Dependencies && p.Has("-MG"):
+		return []string{p.Last("-M", "-MM").Name, "-MG"}
+	case p.Goal == cmdline.Dependencies:
+		return []string{p.Last("-M", "-MM").Name}
+	case p.Has("-MD", "-MMD"):
+		return []string{p.Last("-MD", "-MMD").Name}
+	}
+	return nil
+}
+
+// bundles reports whether the request is for whole objects, with device code.
+func (p *planner) bundles() bool {
+	return p.Goal >= cmdline.Object && !p.Has("-emit-llvm") && p.Side() == cmdline.BothSides
+}
+
+// action returns the flags that make clang stop at the request's goal.
+func (p *planner) action() []string {
+	flags := []string{map[cmdline.Goal]string{
+		cmdline.Dependencies: "-E", cmdline.Preprocessed: "-E", cmdline.Checked: "-fsyntax-only",
+		cmdline.Assembly: "-S", cmdline.Object: "-c", cmdline.Linked: "-c",
+	}[p.Goal]}
+	if p.Has("-emit-llvm") {
+		flags = append(flags, "-emit-llvm")
+	}
+	return flags
+}
+
+// finalPasses runs passes whose own output is what the user asked for. The text
+// of several is joined, as clang does for -E.
+func (p *planner) finalPasses(s *source, passes ...pass) {
+	var parts []string
+	for _, c := range passes {
+		output := s.output
+		switch {
+		case p.Goal == cmdline.Checked || p.Goal == cmdline.Dependencies:
+			output = ""
+		case len(passes) > 1:
+			output = s.temp("." + c.arch.String() + ".i")
+			parts = append(parts, output)
+		}
+		p.runPass(c, output, p.action()...)
+	}
+	if len(parts) > 0 {
+		p.step(s, "join", steps.Concatenate{}, parts, s.output)
+	}
+}
+
+// onSide returns the passes that --offload-host-only or --offload-device-only leave.
+func (p *planner) onSide(host pass, devices []pass) []pass {
+	switch p.Side() {
+	case cmdline.HostOnly:
+		return []pass{host}
+	case cmdline.DeviceOnly:
+		return devices
+	}
+	return append(slices.Clip(devices), host)
+}
+
+// hostObject returns where a host pass writes the object that device code is then
+// attached to.
+func (p *planner) hostObject(s *source) string {
+	if p.WritesBesideOutput() && s.output != steps.Stdout && s.output != "/dev/null" {
+		return s.output
+	}
+	return s.temp(".host.o")
+}

@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"maps"
+	"path/filepath"
+	goruntime "runtime"
+	"slices"
+
+	"goffload/bundler"
+	"goffload/driver/internal/job"
+	"goffload/driver/internal/steps"
+	"goffload/headers"
+	"goffload/linker"
+	"goffload/runtime"
+)
+
+// install adds, once, the job that puts a folder in the store, and returns the
+// paths of the named files in it. The folder's name covers the step's files and
+// the key.
+func (p *planner) install(name string, step steps.Install, key any, files ...string) (dir string, paths []string, err error) {
+	store, err := p.Tools.Store()
+	if err != nil {
+		return "", nil, err
+	}
+	step.Dir = filepath.Join(store, name+"-"+steps.Digest(step.Files, key))
+	for _, file := range files {
+		paths = append(paths, filepath.Join(step.Dir, file))
+	}
+	if !p.installed[step.Dir] {
+		p.installed[step.Dir] = true
+		p.step(nil, "install "+name, step, nil, paths...).Cleanup = job.RemoveNever
+	}
+	return step.Dir, paths, nil
+}
+
+// A headerFolder holds package headers' files, and two that are not headers.
+type headerFolder struct {
+	dir   string
+	files []string // what a job that reads the folder lists among its inputs
+}
+
+const (
+	placeholderFile      = "placeholder.fatbin"
+	cpuDeviceSupportFile = "cpu_device.c"
+)
+
+func (h headerFolder) path(name string) string { return filepath.Join(h.dir, name) }
+
+func (p *planner) installHeaders() error {
+	if p.headers.dir != "" {
+		return nil
+	}
+	files, err := headers.Files()
+	if err != nil {
+		return err
+	}
+	files[placeholderFile], files[cpuDeviceSupportFile] = []byte(bundler.Placeholder), linker.CPUDeviceSupport
+	dir, paths, err := p.install("headers", steps.Install{Files: files}, nil, slices.Sorted(maps.Keys(files))...)
+	if err == nil {
+		p.headers = headerFolder{dir, paths[:1]}
+	}
+	return err
+}
+
+// installRuntime returns the folder of the runtime's objects, and a file that
+// stands for them among a job's inputs.
+func (p *planner) installRuntime() (dir string, needs []string, err error) {
+	files, err := runtime.Sources()
+	if err != nil {
+		return "", nil, err
+	}
+	// Go is needed only if the runtime has not been built yet.
+	goTool, noGo := p.Tools.Go()
+	clang := p.Tools.Clang.Path
+	step := steps.Install{
+		Files: files, Commands: runtime.Commands(goTool, clang), Impossible: noGo,
+		Env:    append([]string{"CC='" + clang + "'"}, runtime.Environment...),
+		Notice: "building the runtime with Go; this is done once, and can take a minute",
+	}
+	key := []any{goruntime.Version(), runtime.Commands("go", "cc"), runtime.Environment}
+	return p.install("runtime", step, key, runtime.Loader, runtime.CUDA, runtime.OpenMP)
+}

@@ -1,0 +1,114 @@
+package steps
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"goffload/bundler"
+	"goffload/bundler/cpuimage"
+	"goffload/bundler/fatbin"
+	"goffload/driver/internal/job"
+	"goffload/internal/target"
+	"goffload/linker"
+)
+
+// readPTX returns PTX in which only math is undefined, and that math.
+func readPTX(path string) (text []byte, math []string, err error) {
+	if text, err = os.ReadFile(path); err != nil {
+		return nil, nil, err
+	}
+	math, others := linker.Unresolved(text)
+	if len(others) == 0 {
+		return text, math, nil
+	}
+	for i, name := range others {
+		others[i] = demangle.Filter(name)
+	}
+	return nil, nil, fmt.Errorf("device code uses %s, which this file does not define; define it here or in a header",
+		strings.Join(others, ", "))
+}
+
+// Lower turns PTX into the C of a CPU image.
+type Lower struct{}
+
+func (Lower) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	text, _, err := readPTX(inputs[0])
+	if err == nil {
+		text, err = linker.Lower(text)
+	}
+	if err != nil {
+		return err
+	}
+	return write(outputs[0], text)
+}
+
+// A Part is an input of Fatbinary.
+type Part struct {
+	Kind fatbin.Kind
+	Arch target.Arch // for the CPU image, that of its PTX
+}
+
+func (p Part) String() string {
+	return map[fatbin.Kind]string{fatbin.PTX: "ptx:", fatbin.Cubin: "cubin:", fatbin.Goffload: "cpu:"}[p.Kind] + p.Arch.Name
+}
+
+// Fatbinary bundles PTX, cubins and a CPU image, which comes last.
+type Fatbinary struct {
+	Parts      []Part
+	NamedGPUs  string
+	MathRemedy string // for PTX that has undefined math
+}
+
+func (s Fatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+	var entries []fatbin.Entry
+	var refusal string
+	for i, part := range s.Parts {
+		entry, math, err := s.entry(part, inputs[i], refusal)
+		if err != nil {
+			return err
+		}
+		if entries = append(entries, entry); len(math) > 0 {
+			refusal = lacksMath(math, s.MathRemedy)
+		}
+	}
+	return publish(sh, outputs[0], fatbin.Encode(entries))
+}
+
+func (s Fatbinary) entry(part Part, path, refusal string) (entry fatbin.Entry, math []string, err error) {
+	var data []byte
+	if part.Kind == fatbin.PTX {
+		data, math, err = readPTX(path)
+	} else {
+		data, err = os.ReadFile(path)
+	}
+	switch {
+	case err != nil:
+	case part.Kind == fatbin.PTX:
+		entry, err = bundler.PTXEntry(part.Arch, data)
+	case part.Kind == fatbin.Cubin:
+		entry, err = bundler.CubinEntry(part.Arch, data)
+	default:
+		sm, _ := part.Arch.SM()
+		entry = cpuimage.Entry{SM: sm, Triple: target.HostTriple, Image: data, NamedGPUs: s.NamedGPUs, GPURefusal: refusal}.Encode()
+	}
+	return entry, math, err
+}
+
+// AttachFatbinary takes a CUDA host object and its fatbinary, and writes the object.
+type AttachFatbinary struct{}
+
+func (AttachFatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+	files, err := readAll(inputs)
+	if err != nil {
+		return err
+	}
+	object, err := bundler.AttachFatbinary(files[0], files[1])
+	if err != nil {
+		return err
+	}
+	return publish(sh, outputs[0], object)
+}

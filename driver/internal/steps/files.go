@@ -1,0 +1,81 @@
+// Package steps holds the jobs that goffload performs in its own process. Each
+// is a job.Step, and its comment says what the job's inputs and outputs are.
+package steps
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"goffload/driver/internal/depfile"
+	"goffload/driver/internal/job"
+)
+
+// Stdout is the name of an output that goes to standard output.
+const Stdout = "-"
+
+// publish writes an output that outlives the build. Even if goffload is killed,
+// the file is whole or absent.
+func publish(sh *job.Shell, path string, data []byte) error {
+	if path == Stdout {
+		sh.Stdout.Write(data)
+		return nil
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // /dev/null
+		return write(path, data)
+	}
+	err := renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	if named, ok := errors.AsType[*os.PathError](err); ok {
+		named.Op, named.Path = "write", path // not the temporary
+	}
+	return err
+}
+
+func write(path string, data []byte) error { return os.WriteFile(path, data, 0o666) }
+
+func readAll(paths []string) (contents [][]byte, err error) {
+	contents = make([][]byte, len(paths))
+	for i, path := range paths {
+		if contents[i], err = os.ReadFile(path); err != nil {
+			return nil, err
+		}
+	}
+	return contents, nil
+}
+
+// Concatenate joins its inputs into its output.
+type Concatenate struct{}
+
+// Run implements job.Step, as do the methods of the other types here.
+func (Concatenate) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+	parts, err := readAll(inputs)
+	if err != nil {
+		return err
+	}
+	var all []byte
+	for _, part := range parts {
+		all = append(all, part...)
+	}
+	return publish(sh, outputs[0], all)
+}
+
+// MergeDepfiles joins the passes' depfiles into one rule.
+type MergeDepfiles struct {
+	Targets []string // escaped
+	Phony   bool
+}
+
+func (s MergeDepfiles) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+	var prerequisites []string
+	for _, input := range inputs {
+		rule, err := os.ReadFile(input)
+		if err != nil && !errors.Is(err, os.ErrNotExist) { // clang writes none for assembly
+			return err
+		}
+		prerequisites = append(prerequisites, depfile.Read(string(rule))...)
+	}
+	return publish(sh, outputs[0], depfile.Write(s.Targets, prerequisites, s.Phony))
+}

@@ -1,0 +1,64 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/job"
+	"goffload/headers"
+	"goffload/linker"
+)
+
+// BindMath takes a GPU's optimized IR and the bitcode of the math wrappers. It
+// writes the IR with its math bound, and a response file that has the code
+// generator link the libraries, or skip optimizing again if it needs none.
+type BindMath struct {
+	Provider  headers.Provider
+	Libraries []string
+	// Remedy says how to get a function that the provider lacks. If it is empty,
+	// such a function is left undefined, for the CPU image to take from libm.
+	Remedy string
+}
+
+var ptxFeature = regexp.MustCompile(`\+ptx\d+`)
+
+func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	module, err := os.ReadFile(inputs[0])
+	if err != nil {
+		return err
+	}
+	bound, needs := linker.BindMath(module)
+	var lacking []string
+	for _, f := range needs {
+		if !s.Provider.Covers(f) {
+			lacking = append(lacking, f.Name)
+		}
+	}
+	if len(lacking) > 0 && s.Remedy != "" {
+		return errors.New(lacksMath(lacking, s.Remedy))
+	}
+
+	var flags []string
+	if len(needs) == 0 {
+		flags = []string{"-Xclang", "-disable-llvm-passes"}
+	} else {
+		for _, library := range append(inputs[1:2:2], s.Libraries...) {
+			flags = append(flags, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", library)
+		}
+	}
+	// The code generator takes the PTX version from its flags, not from the IR.
+	attributes := module[max(0, strings.Index(string(module), "\nattributes #")):]
+	if version := ptxFeature.Find(attributes); version != nil {
+		flags = append(flags, "--cuda-feature="+string(version))
+	}
+	return errors.Join(write(outputs[0], bound), write(outputs[1], cmdline.Join(flags)))
+}
+
+func lacksMath(names []string, remedy string) string {
+	return fmt.Sprintf("device code calls %s, which no installed math library provides for the GPU; %s", strings.Join(names, ", "), remedy)
+}

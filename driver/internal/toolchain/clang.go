@@ -1,0 +1,103 @@
+// Package toolchain finds clang and what offloading needs beside it. It looks at
+// files, and runs a program only where they do not tell.
+package toolchain
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// The versions of clang that goffload supports.
+const (
+	OldestClang = 19
+	NewestClang = 22
+)
+
+// A Clang is an installed clang.
+type Clang struct {
+	Path        string
+	Major       int
+	ResourceDir string
+}
+
+// FindClang returns the named clang. With no name it prefers plain clang, which
+// the user chose, and then the oldest, for which Debian has the most libraries.
+func FindClang(name string) (*Clang, error) {
+	if name != "" {
+		c, err := inspectClang(name)
+		if err != nil {
+			return nil, fmt.Errorf("cannot use %s as clang: %w; set GOFFLOAD_CLANG or --goffload-clang to clang %d to %d",
+				name, err, OldestClang, NewestClang)
+		}
+		return c, nil
+	}
+	names := []string{"clang"}
+	for major := OldestClang; major <= NewestClang; major++ {
+		names = append(names, fmt.Sprintf("clang-%d", major), fmt.Sprintf("/usr/lib/llvm-%d/bin/clang", major))
+	}
+	for _, name := range names {
+		if c, err := inspectClang(name); err == nil {
+			return c, nil
+		}
+	}
+	return nil, fmt.Errorf("found no clang %d to %d; install one (on Debian: apt install clang-%[1]d), or set GOFFLOAD_CLANG",
+		OldestClang, NewestClang)
+}
+
+func inspectClang(name string) (*Clang, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	if strings.HasPrefix(filepath.Base(resolved), "goffload") {
+		return nil, errors.New("it is goffload itself")
+	}
+	c := &Clang{Path: path, ResourceDir: resourceDirBeside(resolved)}
+	if c.ResourceDir == "" { // a wrapper, or one of several in a prefix
+		out, err := exec.Command(path, "-print-resource-dir").Output()
+		if err != nil {
+			return nil, fmt.Errorf("it does not answer -print-resource-dir (%w)", err)
+		}
+		c.ResourceDir = strings.TrimSpace(string(out))
+	}
+	version := filepath.Base(c.ResourceDir)
+	if c.Major, _ = strconv.Atoi(version); c.Major < OldestClang || c.Major > NewestClang {
+		return nil, fmt.Errorf("its version is %s", version)
+	}
+	return c, nil
+}
+
+// resourceDirBeside saves running clang, which takes longer than all else that
+// goffload does for a command with nothing to offload.
+func resourceDirBeside(binary string) string {
+	parent := filepath.Join(binary, "../../lib/clang")
+	entries, _ := os.ReadDir(parent) // none if it is missing
+	if len(entries) != 1 || !strings.HasPrefix(filepath.Base(binary), "clang") {
+		return ""
+	}
+	dir := filepath.Join(parent, entries[0].Name())
+	if named := strings.TrimPrefix(filepath.Base(binary), "clang-"); named != "clang" && named != entries[0].Name() {
+		return ""
+	}
+	return dir
+}
+
+// LibDir returns the folder of the libraries that come with this clang.
+func (c *Clang) LibDir() string { return filepath.Join(c.ResourceDir, "../..") }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

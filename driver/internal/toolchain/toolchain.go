@@ -1,0 +1,75 @@
+package toolchain
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+)
+
+// A Set is everything that a plan may use. Each part is looked for when first
+// asked for, so a build is refused only for what it needs.
+type Set struct {
+	Clang  *Clang
+	CUDA   func() (*CUDA, error)
+	OpenMP func() (*OpenMP, error)
+	Go     func() (string, error)
+	// Store is the folder for what goffload writes once and keeps: its headers,
+	// its runtime and its math wrappers.
+	Store func() (string, error)
+}
+
+// NewSet returns the tools on this machine. The arguments are FindCUDA's.
+func NewSet(clang *Clang, cudaPath string, useEnvironment bool) *Set {
+	return &Set{
+		Clang:  clang,
+		CUDA:   sync.OnceValues(func() (*CUDA, error) { return FindCUDA(cudaPath, useEnvironment) }),
+		OpenMP: sync.OnceValues(clang.findOpenMP),
+		Go:     findGo,
+		Store:  findStore,
+	}
+}
+
+// An OpenMP is LLVM's OpenMP library for the host.
+type OpenMP struct {
+	LibDir string // empty if the linker finds it
+	// Header is omp.h, if this clang has none of its own. Debian allows only one
+	// version's to be installed, and it serves the others.
+	Header []byte
+}
+
+func (c *Clang) findOpenMP() (*OpenMP, error) {
+	if firstWith("omp.h", c.ResourceDir+"/include", c.LibDir()+"/../include") != "" {
+		return &OpenMP{LibDir: firstWith("libomp.so", c.LibDir())}, nil
+	}
+	for major := NewestClang; major >= OldestClang; major-- {
+		dir := fmt.Sprintf("/usr/lib/llvm-%d/lib", major)
+		if header, err := os.ReadFile(fmt.Sprintf("%s/clang/%d/include/omp.h", dir, major)); err == nil {
+			return &OpenMP{LibDir: dir, Header: header}, nil
+		}
+	}
+	return nil, fmt.Errorf("OpenMP offloading needs LLVM's libomp, which is not installed (on Debian: apt install libomp-%d-dev)", c.Major)
+}
+
+func findGo() (string, error) {
+	for _, name := range []string{"go", filepath.Join(cmp.Or(os.Getenv("GOROOT"), "/usr/local/go"), "bin/go")} {
+		if path, err := exec.LookPath(name); err == nil {
+			return filepath.Abs(path)
+		}
+	}
+	return "", errors.New("goffload builds its runtime the first time it links one, and needs Go for that; put go on PATH")
+}
+
+func findStore() (string, error) {
+	if dir := os.Getenv("GOFFLOAD_CACHE"); dir != "" && dir != "off" {
+		return filepath.Abs(dir)
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("goffload has nowhere to keep its headers and runtime (%w); set GOFFLOAD_CACHE to a folder", err)
+	}
+	return filepath.Join(dir, "goffload"), nil
+}
