@@ -3,8 +3,6 @@
 package bundler
 
 import (
-	"bytes"
-	"debug/elf"
 	"embed"
 	"errors"
 	"fmt"
@@ -39,6 +37,9 @@ const OffloadSectionType = 0x6fff4c0b
 // not a fatbinary, so that no runtime accepts an object that was left with it.
 const Placeholder = "goffload: unbundled\n"
 
+// registrationPriority is just before the constructor priorities that programs may use.
+const registrationPriority = 100
+
 // AttachFatbinary puts a fatbinary where a CUDA host object has Placeholder.
 func AttachFatbinary(object, fatbinary []byte) ([]byte, error) {
 	o, err := elfedit.Parse(object)
@@ -46,7 +47,13 @@ func AttachFatbinary(object, fatbinary []byte) ([]byte, error) {
 		return nil, fmt.Errorf("host object: %w", err)
 	}
 	// Clang leaves the section out if the file has no kernel and no variable.
-	o.Replace(fatbinSection, fatbinary)
+	if o.Replace(fatbinSection, fatbinary) {
+		// Clang registers the kernels after the file's own initializers have run,
+		// and so those could not launch one. See testsuite/programs/constructors.cu.
+		if err := o.Prioritize("__cuda_module_ctor", registrationPriority); err != nil {
+			return nil, fmt.Errorf("host object: %w", err)
+		}
+	}
 	o.Add(newUnit(target.CUDA, nil).section())
 	return o.Bytes()
 }
@@ -87,7 +94,7 @@ func PTXEntry(arch target.Arch, text []byte) (fatbin.Entry, error) {
 func CubinEntry(arch target.Arch, cubin []byte) (fatbin.Entry, error) {
 	e := fatbin.Entry{Kind: fatbin.Cubin, Data: cubin}
 	e.SM, e.Suffix = arch.SM()
-	f, err := elf.NewFile(bytes.NewReader(cubin))
+	f, err := openImage(cubin)
 	if err != nil {
 		return e, fmt.Errorf("cubin: %w", err)
 	}

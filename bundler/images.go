@@ -140,8 +140,19 @@ func kernels(format string, image []byte) (names []string, err error) {
 	return slices.Compact(names), nil
 }
 
+// openImage reads a device's ELF file. CUDA 12's cubins keep the toolkit's version
+// in e_version, which package elf would reject.
+func openImage(image []byte) (*elf.File, error) {
+	const versionAt = 20
+	if len(image) > versionAt && image[versionAt] != byte(elf.EV_CURRENT) {
+		image = bytes.Clone(image)
+		image[versionAt] = byte(elf.EV_CURRENT)
+	}
+	return elf.NewFile(bytes.NewReader(image))
+}
+
 func elfKernels(image []byte) ([]string, error) {
-	f, err := elf.NewFile(bytes.NewReader(image))
+	f, err := openImage(image)
 	if err != nil {
 		return nil, err
 	}

@@ -8,15 +8,14 @@ import (
 	"strings"
 )
 
-//go:embed include
+//go:embed all:include
 var static embed.FS
 
 // The folders of Files.
 const (
 	// BuiltinCUDA takes the place of a toolkit's include folder.
 	BuiltinCUDA = "cuda"
-	// Toolkit makes up for what clang expects of NVIDIA's headers. It is
-	// searched after them.
+	// Toolkit corrects how clang uses NVIDIA's headers. It is searched before both.
 	Toolkit = "toolkit"
 )
 

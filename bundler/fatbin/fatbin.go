@@ -40,7 +40,7 @@ const HeaderSize = 16
 const (
 	magic           = 0xBA55ED50
 	entryHeaderSize = 64
-	optionsSize     = 8 // the offset and the size of what follows
+	optionsSize     = 8 // an offset and a size; a NUL and any Compat follow
 	alignment       = 8
 
 	flagsLinux64   = 0x11
@@ -99,7 +99,7 @@ func appendEntry(out []byte, e Entry) []byte {
 		h.Options = entryHeaderSize
 		out = order.AppendUint32(out, entryHeaderSize+optionsSize)
 		out = order.AppendUint32(out, uint32(len(e.Compat)))
-		out = pad(append(append(out, e.Compat...), 0))
+		out = pad(append(append(out, 0), e.Compat...))
 	}
 	h.HeaderSize = uint32(len(out) - start)
 
@@ -179,7 +179,7 @@ func decodeEntry(data []byte) (e Entry, size int, ok bool) {
 		if int(h.Options)+optionsSize > start {
 			return e, 0, false
 		}
-		at, n := int(order.Uint32(data[h.Options:])), int(order.Uint32(data[h.Options+4:]))
+		at, n := int(order.Uint32(data[h.Options:]))+1, int(order.Uint32(data[h.Options+4:]))
 		if at+n > start {
 			return e, 0, false
 		}

@@ -110,9 +110,6 @@ func (c Container) Encode() (data []byte, imageOffset int) {
 
 func pad(b []byte) []byte { return append(b, make([]byte, -len(b)&(Alignment-1))...) }
 
-// Is reports whether data begins like a container.
-func Is(data []byte) bool { return bytes.HasPrefix(data, magic[:]) }
-
 // Decode reads the container at the start of data and returns what follows it.
 // The image points into data.
 func Decode(data []byte) (c Container, rest []byte, err error) {

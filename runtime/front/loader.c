@@ -1,9 +1,7 @@
-/* Loads the core on first use.
- *
- * An executable and its libraries may each hold a front, from any release. They
- * find one another through an ELF note, share one struct process, and start the
- * newest core among them. Both structures may therefore only grow at the end. */
+/* Loads the core on first use. The fronts of a process share one struct process,
+ * and start the newest core among them. */
 #define _GNU_SOURCE
+#include "../core/note.h"
 #include "front.h"
 
 #include <dlfcn.h>
@@ -26,6 +24,7 @@ enum { REVISION = 1 };
 static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGPIPE, SIGURG};
 enum { SIGNALS = sizeof signals / sizeof *signals };
 
+/* Fronts of different releases share this, so it may only grow at the end. */
 struct process {
   pthread_mutex_t lock;
   void *core;
@@ -38,25 +37,13 @@ struct process {
   struct rlimit files;
 };
 
-struct front {
-  struct process *process;
-  uint64_t revision;
-  const char *core, *core_end;
-};
-
 HIDDEN extern const char goffload_core[], goffload_core_end[];
 HIDDEN struct front goffload_front = {0, REVISION, goffload_core, goffload_core_end};
+NOTE(goffload_front);
 
-#define NOTE_NAME "goffload"
 __asm__(".pushsection .rodata.goffload_core, \"a\"\n"
         "goffload_core: .incbin \"core.so\"\n"
         "goffload_core_end:\n"
-        ".section .note.goffload, \"a\", @note\n"
-        ".balign 4\n"
-        ".long 9, 4, 1\n" /* the sizes of the name and of the offset; the type */
-        ".asciz \"" NOTE_NAME "\"\n"
-        ".balign 4\n"
-        ".long goffload_front - .\n"
         ".popsection");
 
 struct survey {
@@ -187,6 +174,7 @@ static bool start(struct process *p) {
   void *core = dlopen(p->core_path, RTLD_NOW | RTLD_LOCAL);
   if (core) {
     ((void (*)(void))dlsym(core, "goffload_core_start"))();
+    ((void (*)(struct process *))dlsym(core, "goffload_core_anchor"))(p);
     void *deliver = dlsym(core, "goffload_core_register");
     pthread_mutex_lock(&p->lock);
     if (!p->core) finish_start(p, core, (void (*)(struct goffload_registration *))deliver);

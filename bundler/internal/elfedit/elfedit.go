@@ -20,6 +20,7 @@ type Section struct {
 
 // An Object is a 64-bit little-endian relocatable object being edited.
 type Object struct {
+	file      *elf.File // as it was
 	data      []byte
 	header    elf.Header64
 	sections  []elf.Section64
@@ -32,7 +33,7 @@ const alignment = 8
 
 var order = binary.LittleEndian
 
-// Parse takes ownership of an object's bytes.
+// Parse reads an object.
 func Parse(data []byte) (*Object, error) {
 	f, err := elf.NewFile(bytes.NewReader(data))
 	if err != nil {
@@ -41,7 +42,7 @@ func Parse(data []byte) (*Object, error) {
 	if f.Type != elf.ET_REL || f.Class != elf.ELFCLASS64 || f.Data != elf.ELFDATA2LSB || len(f.Sections) == 0 {
 		return nil, errors.New("not a 64-bit little-endian relocatable object")
 	}
-	o := &Object{data: data, sections: make([]elf.Section64, len(f.Sections)), index: map[string]int{}}
+	o := &Object{file: f, data: slices.Clone(data), sections: make([]elf.Section64, len(f.Sections)), index: map[string]int{}}
 	if _, err := binary.Decode(data, order, &o.header); err != nil {
 		return nil, err
 	}
@@ -85,13 +86,14 @@ func (o *Object) Replace(name string, data []byte) bool {
 	return ok
 }
 
-// Add appends a section.
-func (o *Object) Add(s Section) {
+// Add appends a section, and returns its index.
+func (o *Object) Add(s Section) int {
 	o.sections = append(o.sections, elf.Section64{
 		Name: uint32(len(o.names)), Type: uint32(s.Type), Flags: uint64(s.Flags), Addralign: alignment,
 	})
 	o.names = append(append(o.names, s.Name...), 0)
 	o.place(len(o.sections)-1, s.Data)
+	return len(o.sections) - 1
 }
 
 func (o *Object) place(i int, data []byte) {

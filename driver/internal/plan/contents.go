@@ -52,8 +52,8 @@ func (c *Contents) add(path string, o bundler.Object) error {
 		c.OpenMP = c.OpenMP || u.Language == target.OpenMP
 	}
 	containers, err := o.Containers(bundler.OffloadSection)
-	if len(units) == 0 && err != nil {
-		return nil // another compiler's
+	if len(units) == 0 {
+		err = nil // it is another compiler's, and the link may not need it
 	}
 	for _, container := range containers {
 		arch, err := target.ParseArch(bundler.ContainerArch(container))

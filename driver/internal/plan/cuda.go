@@ -33,7 +33,7 @@ func (p *planner) cudaToolkit() (cudaToolkit, error) {
 		return cudaToolkit{nil, include, []string{
 			// A path with no toolkit in it keeps clang from finding one.
 			"--cuda-path=" + include, "-nocudainc", "-nocudalib", "-D__CUDACC__",
-			"-isystem", include, "-include", include + "/cuda_runtime.h",
+			"-isystem", include, "-include", "__goffload_cuda.h",
 			// Without a toolkit clang assumes the launch ABI from before CUDA 9.2, and so
 			// it does for a version that it does not know.
 			"-Xclang", "-target-sdk-version=12.0",
@@ -41,7 +41,7 @@ func (p *planner) cudaToolkit() (cudaToolkit, error) {
 	}
 	t := cudaToolkit{installed, installed.Root + "/include", []string{
 		"--cuda-path=" + installed.Root, "--no-cuda-version-check", "-Wno-unknown-cuda-version",
-		"-idirafter", p.headers.path(headers.Toolkit),
+		"-isystem", p.headers.path(headers.Toolkit),
 	}}
 	if installed.Major >= 13 { // Thrust, CUB and libcu++ moved there
 		t.flags = append(t.flags, "-idirafter", t.include+"/cccl")

@@ -1,4 +1,4 @@
-/* CUDA without a toolkit. goffload includes this before every .cu file. */
+/* CUDA without a toolkit. */
 #pragma once
 
 #include "goffload/qualifiers.h"

@@ -64,8 +64,8 @@ func Lower(source *ptx.Module) []byte {
 		}
 	}
 	m.checkGlobals()
-	for i := 0; i < len(m.reached); i++ { // translating reaches more
-		m.translate(m.reached[i])
+	for done := 0; done != len(m.reached); done++ { // translating reaches more
+		m.translate(m.reached[done])
 	}
 	m.spreadRefusals()
 
@@ -86,13 +86,13 @@ func declare(source *ptx.Module) *module {
 			m.scope.names[v.Name] = m.sharedVariable(v)
 			continue
 		}
-		g := &global{Variable: v, cName: fmt.Sprintf("g%d", len(m.globals))}
+		g := &global{Variable: v, cName: fmt.Sprintf("global%d", len(m.globals))}
 		m.globals = append(m.globals, g)
 		m.scope.names[v.Name] = g
 	}
 	byName := map[string]*function{}
 	for i, source := range source.Functions {
-		f := &function{Function: source, cName: fmt.Sprintf("f%d", i)}
+		f := &function{Function: source, cName: fmt.Sprintf("function%d", i)}
 		m.functions = append(m.functions, f)
 		m.scope.names[f.Name], byName[f.Name] = f, f
 	}
@@ -174,7 +174,7 @@ func (m *module) spreadRefusals() {
 type printer struct{ bytes.Buffer }
 
 func (p *printer) line(format string, args ...any) {
-	fmt.Fprintf(p, format, args...)
+	fmt.Fprintf(&p.Buffer, format, args...)
 	p.WriteByte('\n')
 }
 

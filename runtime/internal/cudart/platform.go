@@ -41,7 +41,7 @@ var selected = sync.OnceValues(func() (*platform, error) {
 	}
 	system, err := nvidia.Open()
 	if choice == device.Automatic {
-		if why, named := fallBack(system, err); why != nil {
+		if named, why := fallBack(system, err); why != nil {
 			if named != "" || libc.Tracing() {
 				libc.Report("running on the CPU, not on %s: %v", cmp.Or(named, "a GPU"), why)
 			}
@@ -54,10 +54,10 @@ var selected = sync.OnceValues(func() (*platform, error) {
 	return newPlatform(system.Version, system.GPUs...), nil
 })
 
-// fallBack says why the program should run on the CPU, if it should, and which
-// GPUs it was built for by name. A GPU that cannot run a module is passed over
+// fallBack says which GPUs the program was built for by name, and why it should
+// run on the CPU, if it should. A GPU that cannot run a module is passed over
 // only if the CPU can run them all.
-func fallBack(system *nvidia.System, noDriver error) (why error, named string) {
+func fallBack(system *nvidia.System, noDriver error) (named string, why error) {
 	allOnCPU := true
 	for _, m := range registry.list() {
 		image, _ := m.image() // one that is damaged is reported when it is used
@@ -75,7 +75,7 @@ func fallBack(system *nvidia.System, noDriver error) (why error, named string) {
 	if !allOnCPU {
 		why = nil
 	}
-	return cmp.Or(noDriver, why), named
+	return named, cmp.Or(noDriver, why)
 }
 
 func newPlatform[D device.Device](driverVersion int, devices ...D) *platform {

@@ -25,7 +25,7 @@ func (r run) in(version int) run {
 }
 
 // propertyRuns is the structure from the field after totalGlobalMem to its
-// reserved words. testsuite/cuda/driver-properties.cu checks it against NVIDIA's.
+// reserved words. testsuite/nvidia/properties.cu checks it against NVIDIA's.
 var propertyRuns = []run{
 	sizes(8), ints(12, 10), sizes(11), // sharedMemPerBlock to memPitch
 	ints(1, 2, 3, 4, 5, 6, 7), ints(13).in(12), // maxThreadsPerBlock to clockRate

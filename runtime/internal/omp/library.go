@@ -21,7 +21,10 @@ type descriptor struct {
 	entries    ranges.Range
 }
 
-type imageRecord struct{ bytes, entries ranges.Range }
+type imageRecord struct {
+	bytes ranges.Range
+	_     ranges.Range // the descriptor's entries again
+}
 
 // An entry is a target region or a global variable.
 type entry struct {

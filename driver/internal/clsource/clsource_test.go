@@ -1,0 +1,112 @@
+package clsource
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+func expand(t *testing.T, files map[string]string) (string, error) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	text, _, err := Expand("0.h", SearchPath{})
+	return string(text), err
+}
+
+func preprocess(t *testing.T, stdin string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command("clang-19", append([]string{"-E", "-P", "-w", "-x", "cl", "-cl-no-stdinc"}, args...)...)
+	cmd.Stdin = strings.NewReader(stdin)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return strings.Join(strings.Fields(strings.ReplaceAll(string(out), `"./`, `"`)), " ")
+}
+
+// randomFiles include one another under conditions, in cycles if they are guarded.
+func randomFiles(random *rand.Rand) map[string]string {
+	const count = 5
+	files := map[string]string{}
+	for n := range count {
+		kind, text := random.IntN(2), ""
+		if n == count-1 {
+			kind = 2
+		}
+		for range 6 {
+			include := fmt.Sprintf("#include \"%d.h\"", 1+random.IntN(count-1))
+			lines := []string{
+				include, "# /* a\ncomment */ " + include[1:] + " // more", "#ifdef A\n" + include + "\n#endif",
+				"#if !defined A\n#else\n" + include + "\n#endif", "/*\n" + include + "\n*/", "// \\\n" + include, `"/*" '"'`,
+			}
+			if kind == 2 {
+				lines = lines[4:]
+			}
+			text += lines[random.IntN(len(lines))] + "\n__FILE__ __LINE__\n"
+		}
+		files[fmt.Sprint(n, ".h")] = []string{
+			"#pragma once\n" + text, fmt.Sprintf("// guard\n#ifndef G%d\n#define G%[1]d\n%s#endif", n, text), text,
+		}[kind]
+	}
+	return files
+}
+
+func TestExpansionPreprocessesLikeTheOriginal(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 25 {
+		files := randomFiles(random)
+		text, err := expand(t, files)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, flag := range []string{"-DA", "-UA"} {
+			want := preprocess(t, "", flag, "0.h")
+			if got := preprocess(t, text, flag, "-"); got != want {
+				t.Fatalf("with %s\ngot  %s\nwant %s\nfrom %q", flag, got, want, files)
+			}
+		}
+	}
+}
+
+func TestHowAFileIsSavedDoesNotMatter(t *testing.T) {
+	const clean = "#include \"1.h\"\n#define X \\\n 1\n"
+	want, _ := expand(t, map[string]string{"0.h": clean, "1.h": "é\n"})
+	got, err := expand(t, map[string]string{"0.h": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), "1.h": "\xff\xfe\xe9\x00"})
+	if err != nil || got != want || !strings.Contains(got, "é") {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
+func TestGuardedDiamondsStaySmall(t *testing.T) {
+	files := map[string]string{"60.h": ""}
+	for n := range 60 {
+		files[fmt.Sprint(n, ".h")] = fmt.Sprintf("#ifndef G%d\n#define G%[1]d\n#include \"%d.h\"\n#include \"%[2]d.h\"\n#endif\n", n, n+1)
+	}
+	if text, err := expand(t, files); err != nil || len(text) > 10000 {
+		t.Errorf("%d bytes, %v", len(text), err)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for source, want := range map[string]string{"\n#include NAME\n": "0.h:2: cannot embed #include NAME", "a\x00": "NUL byte"} {
+		if _, err := expand(t, map[string]string{"0.h": source}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", source, err)
+		}
+	}
+}
+
+func TestSymbol(t *testing.T) {
+	for path, want := range map[string]string{"dir/blur.cl": "blur_cl", "3d-fft.v2.cl": "_3d_fft_v2_cl", "é.cl": "__cl"} {
+		if got := Symbol(path); got != want {
+			t.Errorf("%s: got %s", path, got)
+		}
+	}
+}

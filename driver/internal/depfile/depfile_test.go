@@ -1,0 +1,32 @@
+package depfile
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestWrite(t *testing.T) {
+	got := string(Write([]string{"a.o", "b"}, []string{"a.c", Escape(`x\ #$.h`), "a.c"}, true))
+	if want := "a.o b: a.c \\\n  x\\\\\\ \\#$$.h\nx\\\\\\ \\#$$.h:\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestReadUndoesWrite(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	const alphabet = `a \#$:`
+	for range 5000 {
+		var words []string
+		for i := range 1 + random.IntN(4) {
+			var path []byte
+			for range random.IntN(6) {
+				path = append(path, alphabet[random.IntN(len(alphabet))])
+			}
+			words = append(words, Escape(string(append(path, byte('0'+i)))))
+		}
+		if got := Read(string(Write([]string{Target}, words, false))); !slices.Equal(got, words) {
+			t.Fatalf("%q became %q", words, got)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+)
+
+type function func() error
+
+func (f function) Run(context.Context, *Shell, []string, []string) error { return f() }
+
+func TestIndependentJobsOverlap(t *testing.T) {
+	var both sync.WaitGroup
+	both.Add(2)
+	meet := function(func() error {
+		both.Done()
+		both.Wait()
+		return nil
+	})
+	if results := (Runner{Limit: 2}).Run(t.Context(), Graph{{Step: meet}, {Step: meet}}); !results[0].Succeeded() || !results[1].Succeeded() {
+		t.Errorf("got %+v", results)
+	}
+}
+
+func TestAFailureStopsOnlyWhatDependsOnIt(t *testing.T) {
+	t.Chdir(t.TempDir())
+	order := ""
+	step := func(name string, err error) Step {
+		return function(func() error {
+			order += name
+			return errors.Join(err, os.WriteFile(name, nil, 0o666))
+		})
+	}
+	for _, old := range []string{"c", "e"} {
+		if err := os.WriteFile(old, nil, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	Runner{Limit: 1}.Run(t.Context(), Graph{
+		{Step: step("a", nil), Outputs: []string{"a"}},
+		{Step: step("b", ErrReported), Inputs: []string{"a"}, Outputs: []string{"b", os.DevNull}},
+		{Step: step("c", nil), Inputs: []string{"b"}, Outputs: []string{"c"}},
+		{Step: step("d", nil), Outputs: []string{"d"}},
+		{Step: step("e", nil), Inputs: []string{"c", "d"}, Outputs: []string{"e"}, Cleanup: RemoveIfStarted},
+	})
+	left := ""
+	entries, _ := os.ReadDir(".")
+	for _, entry := range entries {
+		left += entry.Name()
+	}
+	if _, err := os.Stat(os.DevNull); order != "abd" || left != "ade" || err != nil {
+		t.Errorf("ran %q and left %q (%v)", order, left, err)
+	}
+}
+
+func TestCommandErrors(t *testing.T) {
+	results := Runner{Limit: 1}.Run(t.Context(), Graph{
+		{Argv: []string{"sh", "-c", "echo why >&2; exit 1"}},
+		{Argv: []string{"sh", "-c", "echo some >&2; kill -9 $$"}},
+	})
+	if !errors.Is(results[0].Err, ErrReported) || string(results[0].Stderr) != "why\n" {
+		t.Errorf("got %+v", results[0])
+	}
+	if err := results[1].Err; err == nil || !strings.Contains(err.Error(), "sh: signal: killed") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,47 @@
+// Package damage makes broken inputs for the property tests of parsers.
+package damage
+
+import (
+	"iter"
+	"math/rand/v2"
+	"slices"
+)
+
+// Copies yields damaged copies of data, the same ones on every run: cut short,
+// or with a few bytes changed, removed, or brought in from elsewhere in it.
+func Copies(data []byte, count int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		random := rand.New(rand.NewPCG(1, uint64(len(data))))
+		for range count {
+			damaged := slices.Clone(data)
+			for n := 1 + random.IntN(3); n > 0 && len(damaged) > 0; n-- {
+				damaged = once(random, damaged)
+			}
+			if !yield(slices.Clip(damaged)) {
+				return
+			}
+		}
+	}
+}
+
+func once(random *rand.Rand, data []byte) []byte {
+	at := random.IntN(len(data))
+	piece := data[at:min(len(data), at+1+random.IntN(8))]
+	switch random.IntN(8) {
+	case 0:
+		return data[:at]
+	case 1:
+		return slices.Delete(data, at, at+len(piece))
+	case 2:
+		return slices.Insert(data, random.IntN(len(data)), slices.Clone(piece)...)
+	case 3:
+		for i := range piece {
+			piece[i] = 0xff
+		}
+	case 4, 5:
+		data[at] = data[random.IntN(len(data))]
+	default:
+		data[at] = byte(random.Uint32())
+	}
+	return data
+}
