@@ -1,0 +1,54 @@
+# make demo      build goffload, then build and run the three examples
+# make test      the linters and all tests; make lint, unit and lit run one part
+# make gpu-pack  self-checking programs for a machine with NVIDIA's driver
+#
+# demo, test and gpu-pack first install what they need; see .ci/install.
+
+TOOLS ?= $(HOME)/.cache/goffload-dev
+CLANGS ?= 19 22
+# Folders or files under testsuite, and further options for lit.
+LIT_TESTS ?= testsuite
+LIT_FLAGS ?=
+
+export PATH := $(CURDIR)/build/bin:$(PATH)
+
+WARNINGS := -Wall -Wextra -Werror
+
+.NOTPARALLEL:
+.PHONY: build demo test lint unit lit gpu-pack install-demo install-test clean
+
+build:
+	GOBIN="$(CURDIR)/build/bin" go install ./cmd/...
+
+install-demo install-test: install-%:
+	@.ci/install $* "$(TOOLS)"
+
+demo: install-demo build
+	mkdir -p build/demo
+	cd examples && goffload -O2 reduce.cu -o ../build/demo/reduce && ../build/demo/reduce
+	cd examples && goffload -O2 -fopenmp --offload-arch=cpu jacobi.c -lm -o ../build/demo/jacobi && ../build/demo/jacobi
+	cd examples && goffload -O2 host.c blur.cl -lOpenCL -o ../build/demo/blur && ../build/demo/blur
+
+test: install-test lint unit lit
+
+# The C that goes with Go code, and the C that goffload generates, are compiled
+# with the same warnings by the unit tests.
+lint:
+	go vet ./...
+	"$(TOOLS)/lint/bin/golangci-lint" run
+	clang-19 $(WARNINGS) -fsyntax-only examples/host.c runtime/core/*.c runtime/internal/cpu/*.c linker/csrc/cpu_device.c
+	clang-19 $(WARNINGS) -fsyntax-only -fopenmp examples/jacobi.c
+
+unit:
+	go test ./...
+
+lit: build
+	set -e; for clang in $(CLANGS); do \
+	  python3 /usr/lib/llvm-19/build/utils/lit/lit.py -sv -Dclang=$$clang -Dtools="$(TOOLS)" -Dstrict=1 $(LIT_FLAGS) $(LIT_TESTS); \
+	done
+
+gpu-pack: install-test build
+	testsuite/gpu-pack/build build/gpu-pack "$(TOOLS)/cuda-12.9" $(CLANGS:%=clang-%)
+
+clean:
+	rm -rf build

@@ -1,0 +1,39 @@
+// A kernel that fails is named, and its error stays until the device is reset.
+//
+// RUN: %builtin -O2 %s -o %t && %t 2>&1 | FileCheck %s
+
+extern "C" {
+__global__ void asserts() { assert(blockIdx.x != 2 || threadIdx.x != 5); }
+__global__ void traps() {
+  if (blockIdx.x == 3) __trap();
+}
+__global__ void deadlocks() {
+  if (blockIdx.x != 1) return;
+  if (threadIdx.x < 16) __syncwarp();
+  else __syncthreads();
+}
+__global__ void succeeds() {}
+}
+
+int main() {
+  setbuf(stdout, nullptr);
+  void (*kernels[])() = {asserts, traps, deadlocks, succeeds};
+  for (auto kernel : kernels) {
+    kernel<<<4, 32>>>();
+    void *memory;
+    printf("%s", cudaGetErrorName(cudaGetLastError()));
+    printf(" %s", cudaGetErrorName(cudaDeviceSynchronize()));
+    printf(" %s\n", cudaGetErrorName(cudaMalloc(&memory, 1)));
+    cudaDeviceReset();
+    cudaGetLastError();
+  }
+}
+
+//      CHECK: faults.cu:6: void asserts(): block: [2,0,0], thread: [5,0,0] Assertion `blockIdx.x != 2 || threadIdx.x != 5` failed.
+// CHECK-NEXT: goffload: kernel asserts failed in block (2, 0, 0): an assertion failed
+// CHECK-NEXT: cudaSuccess cudaErrorAssert cudaErrorAssert
+// CHECK-NEXT: kernel traps failed in block (3, 0, 0): it executed a trap
+// CHECK-NEXT: cudaSuccess cudaErrorLaunchFailure cudaErrorLaunchFailure
+// CHECK-NEXT: kernel deadlocks failed in block (1, 0, 0): a warp operation waits for a lane in its mask that waits somewhere else
+// CHECK-NEXT: cudaSuccess cudaErrorLaunchFailure cudaErrorLaunchFailure
+// CHECK-NEXT: cudaSuccess cudaSuccess cudaSuccess

@@ -1,0 +1,75 @@
+"""goffload's lit suite. `make lit` runs it for each supported clang.
+
+Parameters (-D NAME=VALUE):
+  clang   the major version of clang to wrap; default 19
+  build   the folder that holds bin/goffload and receives the tests' files
+  tools   the folder that holds the CUDA toolkits, as .ci/install leaves it
+  strict  if set, a missing feature is an error and no test is skipped
+"""
+
+import os
+import platform
+import shlex
+from pathlib import Path
+
+import lit.formats
+
+suite: Path = Path(__file__).parent
+clang: str = lit_config.params.get("clang", "19")
+build: Path = Path(lit_config.params.get("build", suite.parent / "build")).absolute()
+tools: Path = Path(lit_config.params.get("tools", Path.home() / ".cache/goffload-dev")).absolute()
+llvm: Path = Path(f"/usr/lib/llvm-{clang}/bin")
+cuda12: Path = tools / "cuda-12.9"
+cuda13: Path = tools / "cuda-13.0"
+
+config.name = f"goffload-clang-{clang}"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".cu", ".cl", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(suite)
+config.test_exec_root = str(build / f"lit-{clang}")
+
+features: dict[str, Path] = {
+    f"clang-{clang}": llvm / "clang",
+    "lld": llvm / "ld.lld",
+    "cuda": cuda12 / "bin/ptxas",
+    "cuda-13": cuda13 / "bin/ptxas",
+    "openmp": Path("/usr/lib/llvm-19/lib/libomp.so"),
+    "opencl": Path("/etc/OpenCL/vendors/pocl.icd"),
+    "sanitizers": llvm.parent / f"lib/clang/{clang}/lib/linux/libclang_rt.asan-{platform.machine()}.a",
+}
+for feature, witness in features.items():
+    if witness.exists():
+        config.available_features.add(feature)
+    elif lit_config.params.get("strict"):
+        lit_config.fatal(f"feature {feature} needs {witness}; run .ci/install test")
+
+config.environment.update(
+    PATH=os.pathsep.join([str(build / "bin"), str(llvm), os.environ["PATH"]]),
+    HOME=os.environ.get("HOME", str(build)),  # for Go's build cache
+    GOFFLOAD_CLANG=str(llvm / "clang"),
+    GOFFLOAD_CACHE=str(build / "cache"),
+    GOFFLOAD_DEVICE="cpu",
+    POCL_CACHE_DIR=str(build / "pocl"),
+    OMP_TARGET_OFFLOAD="mandatory",
+)
+
+
+def quoted(path: Path) -> str:
+    return shlex.quote(str(path))
+
+
+# The first match wins, so a name comes before its prefixes.
+warnings: str = "-Wall -Wextra -Werror"
+config.substitutions += [
+    ("%builtin", f"goffload {warnings} --cuda-path=builtin"),
+    ("%toolkit13", f"goffload {warnings} --cuda-path={quoted(cuda13)}"),
+    ("%toolkit", f"goffload {warnings} --cuda-path={quoted(cuda12)}"),
+    ("%openmp", f"goffload {warnings} -fopenmp --offload-arch=cpu"),
+    ("%cuda13", quoted(cuda13)),
+    ("%cuda", quoted(cuda12)),
+    ("%examples", quoted(suite.parent / "examples")),
+    ("%root", quoted(suite.parent)),
+    ("%split", "rm -rf %t.dir && split-file %s %t.dir && cd %t.dir"),
+    ("%fresh", "rm -rf %t.dir && mkdir %t.dir && cd %t.dir"),
+]

@@ -1,0 +1,219 @@
+/* A double of NVIDIA's driver, compiled against NVIDIA's cuda.h so that its
+ * names and signatures are the real ones. It checks what it is given, and logs
+ * the calls that do work to stdout.
+ *
+ * DOUBLE_GPUS, DOUBLE_SM and DOUBLE_VERSION describe the machine. DOUBLE_FAIL is
+ * "function:code". Any attribute not listed below is 1000 plus its number. It
+ * runs one kernel, store(int *at, int value). */
+#define _GNU_SOURCE
+#include <cuda.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REQUIRE(condition) ((condition) ? (void)0 : (fprintf(stderr, "libcuda: %s: not true: %s\n", __func__, #condition), abort()))
+#define LOG(format, ...) printf("%s: " format "\n", __func__, ##__VA_ARGS__)
+
+/* Every function begins with one of these. */
+#define ENTER                                                  \
+  REQUIRE(initialized || strcmp(__func__, "cuInit") == 0);     \
+  if (injected(__func__)) return injected(__func__)
+#define ENTER_CONTEXT \
+  ENTER;              \
+  REQUIRE(current && current->retained)
+
+enum { FIRST_HANDLE = 40 }; /* so that an ordinal is not a CUdevice */
+enum kind { STREAM = 0x5717, EVENT, MODULE, FUNCTION };
+
+struct CUctx_st { int retained; };
+struct CUstream_st { enum kind kind; int number; };
+struct CUevent_st { enum kind kind; int recorded; };
+struct CUmod_st { enum kind kind; CUcontext context; const char *entries; uint64_t size; int variable; };
+struct CUfunc_st { enum kind kind; CUmodule module; };
+
+static int initialized, streams;
+static struct CUctx_st contexts[4];
+static _Thread_local CUcontext current;
+
+static int setting(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
+
+static CUresult injected(const char *function) {
+  const char *fail = getenv("DOUBLE_FAIL");
+  size_t length = strlen(function);
+  return fail && strncmp(fail, function, length) == 0 && fail[length] == ':' ? (CUresult)atoi(fail + length + 1) : CUDA_SUCCESS;
+}
+
+static int ordinal(CUdevice device) {
+  REQUIRE(device >= FIRST_HANDLE && device < FIRST_HANDLE + setting("DOUBLE_GPUS", 1));
+  return device - FIRST_HANDLE;
+}
+
+static int number(CUstream stream) {
+  if (stream == NULL || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) return 0;
+  REQUIRE(stream->kind == STREAM);
+  return stream->number;
+}
+
+#define NEW(pointer, ...) (*(pointer) = malloc(sizeof **(pointer)), **(pointer) = (__typeof__(**(pointer))){__VA_ARGS__})
+#define DONE return CUDA_SUCCESS
+
+CUresult cuInit(unsigned flags) { ENTER; REQUIRE(flags == 0); initialized = 1; DONE; }
+CUresult cuDriverGetVersion(int *version) { ENTER; *version = setting("DOUBLE_VERSION", 13000); DONE; }
+CUresult cuDeviceGetCount(int *count) { ENTER; *count = setting("DOUBLE_GPUS", 1); DONE; }
+CUresult cuDeviceGet(CUdevice *device, int n) { ENTER; ordinal(*device = FIRST_HANDLE + n); DONE; }
+CUresult cuDeviceGetName(char *name, int size, CUdevice device) { ENTER; snprintf(name, (size_t)size, "Double %d", ordinal(device)); DONE; }
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) { ENTER; memset(uuid, 7 + ordinal(device), sizeof *uuid); DONE; }
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) { ENTER; *bytes = (size_t)(5 + ordinal(device)) << 32; DONE; }
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+  ENTER;
+  ordinal(device);
+  if (attribute >= CU_DEVICE_ATTRIBUTE_MAX) return CUDA_ERROR_INVALID_VALUE;
+  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR   ? setting("DOUBLE_SM", 80) / 10
+           : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? setting("DOUBLE_SM", 80) % 10
+                                                                       : 1000 + (int)attribute;
+  DONE;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+  ENTER;
+  LOG("device %d", ordinal(device));
+  REQUIRE((*context = &contexts[ordinal(device)])->retained++ == 0);
+  DONE;
+}
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) { ENTER; REQUIRE(contexts[ordinal(device)].retained-- == 1); DONE; }
+CUresult cuDevicePrimaryCtxReset(CUdevice device) { ENTER; LOG("device %d", ordinal(device)); DONE; }
+CUresult cuCtxSetCurrent(CUcontext context) { ENTER; REQUIRE(context >= contexts && context < contexts + 4); current = context; DONE; }
+CUresult cuCtxSynchronize(void) { ENTER_CONTEXT; LOG("device %td", current - contexts); DONE; }
+
+static uint64_t field(const char *at, size_t size) {
+  uint64_t value = 0;
+  memcpy(&value, at, size);
+  return value;
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) {
+  ENTER;
+  REQUIRE(current && current->retained && (uintptr_t)image % 8 == 0 && field(image, 8) == 0x00100001BA55ED50);
+  REQUIRE(count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && options[1] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  const char *entries = (const char *)image + 16, *at = entries, *end = entries + field((const char *)image + 8, 8);
+  int usable = 0;
+  for (; at < end; at += field(at + 4, 4) + field(at + 8, 8)) {
+    const char *payload = at + field(at + 4, 4);
+    int is_ptx = field(at, 2) == 1, sm = (int)field(at + 28, 4), gpu = setting("DOUBLE_SM", 80);
+    REQUIRE(is_ptx ? strstr(payload, ".version") != NULL : field(at, 2) == 2 && memcmp(payload, "\177ELF", 4) == 0);
+    LOG("%s for sm_%d", is_ptx ? "PTX" : "cubin", sm);
+    usable |= sm <= gpu && (is_ptx || sm / 10 == gpu / 10);
+  }
+  REQUIRE(at == end);
+  if (getenv("DOUBLE_JIT_LOG")) {
+    snprintf(values[0], (size_t)values[1], "%s", getenv("DOUBLE_JIT_LOG"));
+    return CUDA_ERROR_INVALID_PTX;
+  }
+  if (!usable) return CUDA_ERROR_NO_BINARY_FOR_GPU;
+  NEW(module, MODULE, current, entries, (uint64_t)(end - entries), 0);
+  DONE;
+}
+
+static int holds(CUmodule module, const char *name) {
+  REQUIRE(module->kind == MODULE && module->context == current);
+  return memmem(module->entries, module->size, name, strlen(name)) != NULL;
+}
+
+CUresult cuModuleUnload(CUmodule module) { ENTER_CONTEXT; holds(module, ""); LOG("device %td", current - contexts); module->kind = 0; DONE; }
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+  ENTER_CONTEXT;
+  if (!holds(module, name)) return CUDA_ERROR_NOT_FOUND;
+  LOG("%s", name);
+  NEW(function, FUNCTION, module);
+  DONE;
+}
+
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name) {
+  ENTER_CONTEXT;
+  if (!holds(module, name)) return CUDA_ERROR_NOT_FOUND;
+  *address = (CUdeviceptr)&module->variable, *size = sizeof module->variable;
+  DONE;
+}
+
+CUresult cuLaunchKernel(CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                        unsigned shared, CUstream stream, void **params, void **extra) {
+  ENTER_CONTEXT;
+  REQUIRE(f->kind == FUNCTION && holds(f->module, "store") && !extra);
+  LOG("grid %u %u %u, block %u %u %u, shared %u, stream %d", gx, gy, gz, bx, by, bz, shared, number(stream));
+  **(int **)params[0] = *(int *)params[1];
+  DONE;
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute a, CUfunction f) { ENTER_CONTEXT; REQUIRE(f->kind == FUNCTION); *value = 1000 + (int)a; DONE; }
+CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute a, int value) {
+  ENTER_CONTEXT;
+  REQUIRE(f->kind == FUNCTION && a == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  LOG("%d", value);
+  DONE;
+}
+
+/* An allocation remembers how it has to be freed. */
+static void *allocate(size_t size, char kind) {
+  REQUIRE(size > 0);
+  char *block = calloc(1, 16 + size);
+  *block = kind;
+  return block + 16;
+}
+
+static void release(void *memory, char kind) {
+  REQUIRE(((char *)memory)[-16] == kind);
+  free((char *)memory - 16);
+}
+
+CUresult cuMemGetInfo(size_t *available, size_t *total) { ENTER_CONTEXT; *available = 3, *total = 4; DONE; }
+CUresult cuMemAlloc(CUdeviceptr *p, size_t size) { ENTER_CONTEXT; LOG("%zu", size); *p = (CUdeviceptr)allocate(size, 'd'); DONE; }
+CUresult cuMemAllocManaged(CUdeviceptr *p, size_t size, unsigned flags) {
+  ENTER_CONTEXT;
+  REQUIRE(flags == CU_MEM_ATTACH_GLOBAL);
+  *p = (CUdeviceptr)allocate(size, 'd');
+  DONE;
+}
+CUresult cuMemHostAlloc(void **p, size_t size, unsigned flags) { ENTER_CONTEXT; LOG("%zu, flags %u", size, flags); *p = allocate(size, 'h'); DONE; }
+CUresult cuMemHostGetDevicePointer(CUdeviceptr *p, void *host, unsigned flags) { ENTER_CONTEXT; REQUIRE(!flags); *p = (CUdeviceptr)host; DONE; }
+CUresult cuMemFree(CUdeviceptr p) { ENTER_CONTEXT; release((void *)p, 'd'); DONE; }
+CUresult cuMemFreeHost(void *p) { ENTER_CONTEXT; release(p, 'h'); DONE; }
+CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t size) { ENTER_CONTEXT; LOG("%zu", size); memcpy((void *)to, (void *)from, size); DONE; }
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
+  ENTER_CONTEXT;
+  LOG("%zu, stream %d", size, number(stream));
+  memcpy((void *)to, (void *)from, size);
+  DONE;
+}
+CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t size) { ENTER_CONTEXT; LOG("%zu", size); memset((void *)to, value, size); DONE; }
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size, CUstream stream) {
+  ENTER_CONTEXT;
+  LOG("%zu, stream %d", size, number(stream));
+  memset((void *)to, value, size);
+  DONE;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) { ENTER_CONTEXT; LOG("flags %u", flags); NEW(stream, STREAM, ++streams); DONE; }
+CUresult cuStreamDestroy(CUstream stream) { ENTER_CONTEXT; LOG("stream %d", number(stream)); stream->kind = 0; DONE; }
+CUresult cuStreamSynchronize(CUstream stream) { ENTER_CONTEXT; LOG("stream %d", number(stream)); DONE; }
+CUresult cuStreamQuery(CUstream stream) { ENTER_CONTEXT; number(stream); return CUDA_ERROR_NOT_READY; }
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+  ENTER_CONTEXT;
+  REQUIRE(event->kind == EVENT && flags == 0);
+  LOG("stream %d", number(stream));
+  DONE;
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) { ENTER_CONTEXT; REQUIRE(flags <= 3); NEW(event, EVENT, 0); DONE; }
+CUresult cuEventDestroy(CUevent event) { ENTER_CONTEXT; REQUIRE(event->kind == EVENT); event->kind = 0; DONE; }
+CUresult cuEventRecord(CUevent event, CUstream stream) { ENTER_CONTEXT; REQUIRE(event->kind == EVENT); event->recorded = 10 + number(stream); DONE; }
+CUresult cuEventSynchronize(CUevent event) { ENTER_CONTEXT; REQUIRE(event->kind == EVENT); DONE; }
+CUresult cuEventQuery(CUevent event) { ENTER_CONTEXT; REQUIRE(event->kind == EVENT); return CUDA_ERROR_NOT_READY; }
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
+  ENTER_CONTEXT;
+  REQUIRE(start->recorded && end->recorded);
+  *milliseconds = (float)(end->recorded - start->recorded) + 0.5f;
+  DONE;
+}

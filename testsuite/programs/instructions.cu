@@ -1,0 +1,158 @@
+// PTX instructions, against values worked out from the PTX ISA document.
+//
+// RUN: %builtin -O0 %s -o %t && %t
+// RUN: %builtin -O2 %s -o %t && %t
+// RUN: %if cuda %{ %toolkit -O2 --offload-arch=sm_80,cpu %s -o %t && %t %}
+#include "check.h"
+
+namespace {
+
+using u16 = unsigned short;
+using u32 = unsigned;
+using u64 = unsigned long long;
+
+// The operands are read at run time, so that no compiler folds the instruction.
+template <class T> __device__ T opaque(T value) {
+  volatile T copy = value;
+  return copy;
+}
+
+template <class T> __device__ void expect(int *failedLine, int line, T got, T expected) {
+  const unsigned char *a = reinterpret_cast<unsigned char *>(&got), *b = reinterpret_cast<unsigned char *>(&expected);
+  for (size_t i = 0; i < sizeof(T); i++)
+    if (a[i] != b[i]) *failedLine = line;
+}
+
+#define h(x) "h"(opaque<u16>(x))
+#define r(x) "r"(opaque<u32>(x))
+#define l(x) "l"(opaque<u64>(x))
+#define f(x) "f"(opaque<float>(x))
+#define d(x) "d"(opaque<double>(x))
+#define CASE(T, constraint, expected, text, ...)           \
+  {                                                        \
+    T got;                                                 \
+    asm volatile(text : "=" constraint(got) : __VA_ARGS__); \
+    expect<T>(failedLine, __LINE__, got, expected);        \
+  }
+#define H(...) CASE(u16, "h", __VA_ARGS__)
+#define R(...) CASE(u32, "r", __VA_ARGS__)
+#define L(...) CASE(u64, "l", __VA_ARGS__)
+#define F(...) CASE(float, "f", __VA_ARGS__)
+#define D(...) CASE(double, "d", __VA_ARGS__)
+#define ONE " %0, %1;"
+#define TWO " %0, %1, %2;"
+#define THREE " %0, %1, %2, %3;"
+#define TRUTH(test) "{ .reg .pred p; " test "; selp.u32 %0, 1, 0, p; }"
+
+constexpr float kInfinity = __builtin_inff(), kNaN = __builtin_nanf("");
+
+__global__ void integers(int *failedLine) {
+  R(0x80000000, "add.s32" TWO, r(0x7fffffff), r(1))
+  R(0x7fffffff, "add.sat.s32" TWO, r(0x7fffffff), r(1))
+  R(0x80000000, "sub.sat.s32" TWO, r(-5), r(0x7fffffff))
+  H(1, "mul.lo.u16" TWO, h(0xffff), h(0xffff))
+  R(0xfffffffe, "mul.hi.u32" TWO, r(-1), r(-1))
+  R(0xffffffff, "mul.hi.s32" TWO, r(-1), r(2))
+  L(0xfffffffffffffffe, "mul.hi.u64" TWO, l(-1), l(-1))
+  L(-6ull, "mul.wide.s32" TWO, r(-2), r(3))
+  R(0xfffe0001, "mul.wide.u16" TWO, h(0xffff), h(0xffff))
+  L(0x200000004, "mad.wide.u32" THREE, r(0x80000000), r(4), l(4))
+  R(-2u, "mul24.lo.s32" TWO, r(0x01ffffff), r(2))
+  R(0xfffffe00, "mul24.hi.u32" TWO, r(0xffffff), r(0xffffff))
+  R(17, "sad.s32" THREE, r(-3), r(4), r(10))
+  R(-2u, "div.s32" TWO, r(-7), r(3))
+  R(-1u, "rem.s32" TWO, r(-7), r(3))
+  R(0x55555553, "div.u32" TWO, r(-7), r(3))
+  R(0x80000000, "div.s32" TWO, r(0x80000000), r(-1))
+  R(-4u, "min.s32" TWO, r(-4), r(3))
+  R(3, "min.u32" TWO, r(-4), r(3))
+  H(5, "abs.s16" ONE, h(-5))
+  R(31, "{ .reg .u32 t; add.cc.u32 t, %1, %2; addc.u32 %0, 10, 20; }", r(-1), r(1))
+  R(9, "{ .reg .u32 t; sub.cc.u32 t, %1, %2; subc.u32 %0, 20, 10; }", r(0), r(1))
+  R(0xffffffff, "{ .reg .u32 t; mad.lo.cc.u32 t, %1, %1, %1; madc.hi.u32 %0, %1, %1, 0; }", r(-1))
+}
+
+__global__ void bits(int *failedLine) {
+  R(0, "shl.b32" TWO, r(1), r(32))
+  R(0xffffffff, "shr.s32" TWO, r(0x80000000), r(40))
+  L(0, "shr.u64" TWO, l(-1), r(64))
+  H(0xf800, "shr.s16" TWO, h(0x8000), r(4))
+  R(0xbcdef012, "shf.l.wrap.b32" THREE, r(0x12345678), r(0x9abcdef0), r(40))
+  R(0x9abcdef0, "shf.r.clamp.b32" THREE, r(0x12345678), r(0x9abcdef0), r(40))
+  R(33, "popc.b64" ONE, l(0x1ffffffff))
+  R(32, "clz.b32" ONE, r(0))
+  R(23, "clz.b64" ONE, l(1ull << 40))
+  R(0x1e6a2c48, "brev.b32" ONE, r(0x12345678))
+  R(2, "bfind.s32" ONE, r(-5))
+  R(0xffffffff, "bfind.u32" ONE, r(0))
+  R(27, "bfind.shiftamt.u32" ONE, r(16))
+  R(0x56, "bfe.u32" THREE, r(0x12345678), r(8), r(8))
+  R(0xfffffff8, "bfe.s32" THREE, r(0x12345678), r(0), r(4))
+  R(0xfffffff9, "bfe.s32" THREE, r(0x92345678), r(28), r(8))
+  R(0x1234ab78, "bfi.b32 %0, %1, %2, 8, 8;", r(0xffab), r(0x12345678))
+  R(0xff881155, "prmt.b32" THREE, r(0x44332211), r(0x88776655), r(0xf704))
+  R(0xca, "lop3.b32 %0, %1, %2, %3, 0xca;", r(0xf0), r(0xcc), r(0xaa))
+  L(0x0000000200000001, "mov.b64 %0, {%1, %2};", r(1), r(2))
+  H(0x1234, "{ .reg .b16 low; mov.b32 {low, %0}, %1; }", r(0x12345678))
+}
+
+__global__ void floats(int *failedLine) {
+  F(1, "add.rn.f32" TWO, f(1), f(0x1p-30f))
+  F(0x1.000002p0f, "add.rp.f32" TWO, f(1), f(0x1p-30f))
+  F(0x1.fffffep-1f, "sub.rz.f32" TWO, f(1), f(0x1p-30f))
+  D(0x1.5555555555556p-2, "div.rp.f64" TWO, d(1), d(3))
+  F(0x1.6a09e8p0f, "sqrt.rp.f32" ONE, f(2))
+  F(0x1p-24f, "fma.rn.f32" THREE, f(0x1.001p0f), f(0x1.001p0f), f(-0x1.002p0f))
+  F(-0x1.000002p0f, "fma.rm.f32" THREE, f(-1), f(1), f(-0x1p-40f))
+  F(0x1p-130f, "mul.rn.f32" TWO, f(0x1p-120f), f(0x1p-10f))
+  F(-0.f, "mul.rn.ftz.f32" TWO, f(-0x1p-120f), f(0x1p-10f))
+  F(1, "add.sat.f32" TWO, f(0.75f), f(0.75f))
+  F(0, "add.sat.f32" TWO, f(kNaN), f(0.75f))
+  F(2, "min.f32" TWO, f(kNaN), f(2))
+  F(-0.f, "min.f32" TWO, f(0.f), f(-0.f))
+  D(0., "max.f64" TWO, d(-0.), d(0.))
+  F(-3, "copysign.f32" TWO, f(-1), f(3))
+  F(8, "ex2.approx.f32" ONE, f(3))
+  R(1, TRUTH("testp.infinite.f32 p, %1"), f(-kInfinity))
+  R(0, TRUTH("setp.ne.f32 p, %1, %1"), f(kNaN))
+  R(1, TRUTH("setp.neu.f32 p, %1, %1"), f(kNaN))
+  R(1, TRUTH("setp.ltu.f32 p, %1, %2"), f(kNaN), f(0))
+  R(0, TRUTH("setp.lo.u32 p, %1, %2"), r(-1), r(0))
+  R(1, TRUTH(".reg .pred q; setp.eq.u32 q, %1, 0; setp.gt.and.s32 q|p, %1, %2, !q"), r(1), r(2))
+  F(1, "set.lt.f32.s32" TWO, r(-1), r(0))
+  R(0xffffffff, "set.ge.u32.f32" TWO, f(1), f(1))
+  R(7, "{ .reg .pred p; setp.eq.u32 p, %1, 1; mov.u32 %0, 7; @!p mov.u32 %0, 8; }", r(1))
+}
+
+__global__ void conversions(int *failedLine) {
+  R(2, "cvt.rni.s32.f32" ONE, f(2.5f))
+  R(-3u, "cvt.rmi.s32.f32" ONE, f(-2.1f))
+  R(3, "cvt.rpi.u32.f64" ONE, d(2.1))
+  R(0x7fffffff, "cvt.rzi.s32.f32" ONE, f(3e9f))
+  R(0, "cvt.rzi.u32.f32" ONE, f(-5))
+  R(0, "cvt.rzi.s32.f32" ONE, f(kNaN))
+  L(0xffffffffffffffff, "cvt.rzi.u64.f32" ONE, f(kInfinity))
+  F(0x1p32f, "cvt.rn.f32.u32" ONE, r(-1))
+  F(0x1.fffffep31f, "cvt.rz.f32.u32" ONE, r(-1))
+  D(0x1.fffffffffffffp63, "cvt.rm.f64.u64" ONE, l(-1))
+  F(0x1.000002p0f, "cvt.rp.f32.f64" ONE, d(1.00000001))
+  F(-2, "cvt.rzi.f32.f32" ONE, f(-2.9f))
+  F(1, "cvt.sat.f32.f32" ONE, f(7))
+  L(-128ull, "cvt.s64.s8" ONE, r(0x180))
+  R(255, "cvt.sat.u8.s32" ONE, r(300))
+  H(0x8000, "cvt.sat.s16.s32" ONE, r(-40000))
+}
+
+void run(void (*kernel)(int *)) {
+  Array<int> failedLine(1);
+  kernel<<<1, 1>>>(failedLine);
+  FINISH();
+  check(failedLine[0] == 0, "the case on this line", __FILE__, failedLine[0]);
+}
+
+TEST(integer_instructions) { run(integers); }
+TEST(bit_instructions) { run(bits); }
+TEST(float_instructions) { run(floats); }
+TEST(conversion_instructions) { run(conversions); }
+
+} // namespace

@@ -1,0 +1,105 @@
+// Shuffles, votes and matches.
+//
+// RUN: %builtin -O0 %s -o %t && %t
+// RUN: %builtin -O2 %s -o %t && %t
+// RUN: %if cuda %{ %toolkit -O2 --offload-arch=sm_80,cpu %s -o %t && %t %}
+#include "check.h"
+
+namespace {
+
+constexpr unsigned kAll = 0xffffffff;
+
+template <class T> __global__ void shuffle(const T *in, T *out, int width) {
+  int t = threadIdx.x;
+  out[4 * t] = __shfl_sync(kAll, in[t], t * 7 + 3, width);
+  out[4 * t + 1] = __shfl_up_sync(kAll, in[t], 3, width);
+  out[4 * t + 2] = __shfl_down_sync(kAll, in[t], 3, width);
+  out[4 * t + 3] = __shfl_xor_sync(kAll, in[t], 5, width);
+}
+
+template <class T> void checkShuffles(T scale) {
+  for (int width : {32, 8}) {
+    Array<T> in(64), out(4 * 64);
+    for (int t = 0; t < 64; t++) in[t] = scale * (t + 1);
+    shuffle<T><<<1, 64>>>(in, out, width);
+    FINISH();
+    for (int t = 0; t < 64; t++) {
+      int lane = t % width;
+      CHECK(out[4 * t] == in[t - lane + (t * 7 + 3) % width]);
+      CHECK(out[4 * t + 1] == in[lane >= 3 ? t - 3 : t]);
+      CHECK(out[4 * t + 2] == in[lane + 3 < width ? t + 3 : t]);
+      CHECK(out[4 * t + 3] == in[t ^ 5]);
+    }
+  }
+}
+
+TEST(shuffles) {
+  checkShuffles(-3);
+  checkShuffles(0.5f);
+  checkShuffles(1.0 / 3);
+  checkShuffles(0x100000001ull);
+}
+
+__global__ void vote(unsigned *out) {
+  int t = threadIdx.x, same;
+  unsigned *mine = out + 6 * t;
+  mine[0] = __ballot_sync(kAll, t % 3 == 0);
+  mine[1] = !!__all_sync(kAll, t < 40);
+  mine[2] = !!__any_sync(kAll, t == 40);
+  mine[3] = !!__uni_sync(kAll, t < 40);
+  mine[4] = __match_any_sync(kAll, (long long)(t / 4) << 40);
+  mine[5] = __match_all_sync(kAll, t < 40 ? 1 : 2, &same);
+  if (!same) mine[5] += 1;
+}
+
+TEST(votes) {
+  Array<unsigned> out(6 * 64);
+  vote<<<1, 64>>>(out);
+  FINISH();
+  for (int t = 0; t < 64; t++) {
+    const unsigned *mine = out + 6 * t;
+    bool first = t < 32;
+    CHECK(mine[0] == (first ? 0x49249249 : 0x92492492));
+    CHECK(mine[1] == first && mine[2] == !first && mine[3] == first);
+    CHECK(mine[4] == 0xfu << t % 32 / 4 * 4 && mine[5] == (first ? kAll : 1));
+  }
+}
+
+// Odd and even lanes reduce among themselves, with different numbers of steps.
+__global__ void diverge(int *out) {
+  int t = threadIdx.x, sum = t;
+  if (t % 2) {
+    for (int step = 2; step < 32; step *= 2) sum += __shfl_xor_sync(0xaaaaaaaa, sum, step);
+  } else {
+    sum = __popc(__ballot_sync(0x55555555, t % 32 < 10));
+  }
+  __shared__ int sums[64];
+  sums[t] = sum;
+  __syncwarp();
+  out[t] = sums[t ^ 1];
+}
+
+TEST(warp_operations_under_divergence) {
+  Array<int> out(64);
+  diverge<<<1, 64>>>(out);
+  FINISH();
+  for (int t = 0; t < 64; t++) CHECK(out[t] == (t % 2 ? 5 : t < 32 ? 256 : 256 + 16 * 32));
+}
+
+// The last warp is partial, and some of its lanes have left.
+__global__ void ragged(unsigned *out) {
+  int t = threadIdx.y * blockDim.x + threadIdx.x;
+  if (t >= 37) return;
+  out[t] = __ballot_sync(t < 32 ? kAll : 0x1f, 1);
+  unsigned active = __activemask();
+  if (!(active >> t % 32 & 1) || active & ~out[t]) out[t] = 0;
+}
+
+TEST(partial_warps) {
+  Array<unsigned> out(40);
+  ragged<<<1, dim3(10, 4)>>>(out);
+  FINISH();
+  for (int t = 0; t < 40; t++) CHECK(out[t] == (t < 32 ? kAll : t < 37 ? 0x1f : 0));
+}
+
+} // namespace
