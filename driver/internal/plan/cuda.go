@@ -98,14 +98,20 @@ func (p *planner) cuda(s *source) error {
 	if err != nil {
 		return err
 	}
-	newPass := func(arch target.Arch, flags ...string) pass {
+	newPass := func(side string, gpu target.Arch) pass {
 		// Clang would derive different identifiers from the passes' different flags.
-		return pass{source: s, arch: arch, flags: slices.Concat(flags, toolkit.flags, []string{"-fuse-cuid=none"}), needs: p.headers.files}
+		flags := append([]string{side, "--offload-arch=" + gpu.Name, "-fuse-cuid=none"}, toolkit.flags...)
+		if toolkit.CUDA == nil { // else the toolkit's headers may use all of its own PTX
+			flags = append(flags, ptxFeature(gpu))
+		}
+		return pass{source: s, flags: flags, needs: p.headers.files}
 	}
-	host := newPass(target.Arch{}, "--cuda-host-only", "--offload-arch="+targets.ptx[0].Name, ptxFeature(targets.ptx[0]))
+	host := newPass("--cuda-host-only", targets.ptx[0])
 	var devices []pass
 	for _, arch := range targets.ptx {
-		devices = append(devices, newPass(arch, "--cuda-device-only", "--offload-arch="+arch.Name, ptxFeature(arch)))
+		c := newPass("--cuda-device-only", arch)
+		c.arch = arch
+		devices = append(devices, c)
 	}
 	if targets.cpu && (targets.portable || len(targets.named) > 0) {
 		devices[0].label = devices[0].target() + " and cpu"
