@@ -3,11 +3,13 @@
 package bundler
 
 import (
+	"debug/elf"
 	"embed"
 	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"goffload/bundler/fatbin"
 	"goffload/bundler/internal/elfedit"
@@ -58,9 +60,17 @@ func AttachFatbinary(object, fatbinary []byte) ([]byte, error) {
 	return o.Bytes()
 }
 
-// AttachContainers adds OpenMP's relocatable device code to a host object.
-func AttachContainers(object []byte, containers []offload.Container) ([]byte, error) {
+// AttachContainers adds OpenMP's relocatable device code to a host object. With
+// hide, the object's protected symbols become hidden, as do those that clang
+// makes for the runtime's tables.
+func AttachContainers(object []byte, containers []offload.Container, hide bool) ([]byte, error) {
 	o, err := elfedit.Parse(object)
+	if err == nil && hide {
+		err = o.Hide(func(s elf.Symbol) bool {
+			return elf.ST_VISIBILITY(s.Other) == elf.STV_PROTECTED ||
+				strings.HasPrefix(s.Name, ".offloading.entry.") || strings.HasSuffix(s.Name, regionSuffix)
+		})
+	}
 	if err != nil {
 		return nil, fmt.Errorf("host object: %w", err)
 	}

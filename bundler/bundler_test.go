@@ -76,7 +76,7 @@ func TestAttachFatbinary(t *testing.T) {
 func TestUnitsDifferWithTheirDeviceCode(t *testing.T) {
 	var marks []Unit
 	for _, code := range []string{"one", "two"} {
-		object, err := AttachContainers(assemble(t, ""), []offload.Container{{Kind: offload.Bitcode, Image: []byte(code)}})
+		object, err := AttachContainers(assemble(t, ""), []offload.Container{{Kind: offload.Bitcode, Image: []byte(code)}}, false)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -18,7 +18,7 @@ import (
 type Image struct {
 	Language target.Language
 	Arch     string
-	Format   string // ptx, cubin, elf, bitcode or source
+	Format   string // ptx, cubin, elf, bitcode, spirv or source
 	Size     int
 	// Compressed images come from nvcc. Their kernels are not listed.
 	Compressed bool
@@ -106,6 +106,9 @@ func describeContainer(c offload.Container, language target.Language) (image Ima
 	image = Image{
 		Language: language, Arch: ContainerArch(c), Format: formats[c.Kind], Size: len(c.Image),
 		Symbol: c.Strings[KeySymbol],
+	}
+	if c.Strings[offload.KeyTriple] == target.SPIRV.Triple() {
+		image.Format = "spirv"
 	}
 	if listed, ok := c.Strings[KeyKernels]; ok {
 		image.Kernels = strings.Fields(listed)

@@ -54,7 +54,8 @@ var complexRows = []mathRow{
   if (fmax(fabs(x), fabs(y)) > 1e150)
     return CMPLX(INFINITE(x, y) ? copysign(0, x) : x / hypot(x, y) / hypot(x, y), copysign(1.57079632679489661923, y));
   double gap = 1 - fabs(x);
-  return CMPLX(copysign(log1p(4 * fabs(x) / (gap * gap + y * y)) / 4, x), atan2(2 * y, gap * (1 + fabs(x)) - y * y) / 2);`},
+  double real = gap == 0 && fabs(y) < 1e-150 ? (0.69314718055994530942 - log(fabs(y))) / 2 : log1p(4 * fabs(x) / (gap * gap + y * y)) / 4;
+  return CMPLX(copysign(real, x), atan2(2 * y, gap * (1 + fabs(x)) - y * y) / 2);`},
 	{names: "cacosh", shape: unaryComplex, body: `
   double _Complex w = cacos(a);
   return CMPLX(fabs(cimag(w)), copysign(creal(w), y));`},
@@ -68,6 +69,10 @@ const unaryComplex = "T _Complex: T _Complex"
 // and c+di; as C's annex G asks, an infinite operand counts as infinite even if
 // its other part is a NaN.
 var supportRows = []mathRow{
+	// For AMD, clang does not know these from any other function.
+	{names: "memcpy", shape: "void *: void *, const void *, unsigned long", body: "return __builtin_memcpy(a, b, c);"},
+	{names: "memmove", shape: "void *: void *, const void *, unsigned long", body: "return __builtin_memmove(a, b, c);"},
+	{names: "memset", shape: "void *: void *, int, unsigned long", body: "return __builtin_memset(a, b, c);"},
 	{names: "__powidf2", floatName: "__powisf2", shape: "T: T, int", body: `
   double power = 1;
   for (unsigned n = b < 0 ? -(unsigned)b : (unsigned)b; n; n /= 2, a *= a) power *= n & 1 ? a : 1;

@@ -17,12 +17,22 @@ const (
 	BuiltinCUDA = "cuda"
 	// Toolkit corrects how clang uses NVIDIA's headers. It is searched before both.
 	Toolkit = "toolkit"
+	// GPU has the math.h of GPU passes. It is searched after the C++ library, whose
+	// <cmath> looks only beyond itself, and before the C library.
+	GPU = "gpu"
+	// OpenMP has math_gpu.h, for every pass.
+	OpenMP = "openmp"
 )
 
 // Files returns every header, by its path.
 func Files() (map[string][]byte, error) {
 	files := map[string][]byte{
-		BuiltinCUDA + "/goffload/device_math.h": cudaMathHeader(),
+		BuiltinCUDA + "/goffload/device_math.h": cudaOverloads(newHeader(), standard, posix, integer, extra),
+		BuiltinCUDA + "/complex.h":              cudaComplexHeader(),
+		Toolkit + "/complex.h":                  cudaComplexHeader(),
+		Toolkit + "/goffload/late_math.h":       toolkitMathHeader(),
+		GPU + "/goffload/math_declarations.h":   mathDeclarations(),
+		OpenMP + "/math_gpu.h":                  gpuExtrasHeader(),
 	}
 	err := fs.WalkDir(static, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {

@@ -78,6 +78,9 @@ func MathFunction(name string) (Function, bool) {
 	return f, ok
 }
 
+// IsPointer reports whether a parameter's type is a pointer.
+func IsPointer(cType string) bool { return strings.HasSuffix(cType, "*") }
+
 // prototype declares the function under another name, with parameters a, b, c
 // and d behind a prefix.
 func (f Function) prototype(name, prefix string) string {

@@ -2,6 +2,7 @@ package headers
 
 import (
 	"bytes"
+	"cmp"
 	"os/exec"
 	"strings"
 	"testing"
@@ -43,6 +44,38 @@ func TestWrappersCompileWithoutWarnings(t *testing.T) {
 		cmd.Stdin = bytes.NewReader(p.Wrappers())
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Errorf("%v: %v\n%s", p, err, out)
+		}
+	}
+}
+
+// The headers and the wrappers come from one table. This fails if one of them stops doing so.
+func TestHeadersAndWrappersCoverTheTable(t *testing.T) {
+	files, err := Files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const cuda, complexes, gpu, extras = "cuda/goffload/device_math.h", "cuda/complex.h", "gpu/goffload/math_declarations.h", "openmp/math_gpu.h"
+	declaredIn := map[mathClass][]string{
+		standard: {cuda, gpu}, posix: {cuda, gpu}, integer: {cuda}, complexMath: {complexes, "toolkit/complex.h"}, extra: {cuda, extras},
+	}
+	wrappers := map[Provider]string{NoProvider: "", Libdevice: "", OCML: "", Libclc: ""}
+	for p := range wrappers {
+		wrappers[p] = string(p.Wrappers())
+	}
+	for _, f := range mathFunctions().all {
+		for _, name := range declaredIn[f.row.class] {
+			want := map[string]string{
+				gpu:    f.Result + " " + f.Name + "(" + strings.Join(f.Params, ", ") + ")",
+				extras: f.prototype(wrapperName(f), ""),
+			}[name]
+			if !bytes.Contains(files[name], []byte(cmp.Or(want, f.prototype(f.Name, "__")))) {
+				t.Errorf("%s lacks %s", name, f.Name)
+			}
+		}
+		for p, text := range wrappers {
+			if !strings.Contains(text, f.prototype(wrapperName(f), "")+" {") {
+				t.Errorf("the wrappers for %v lack %s", p, f.Name)
+			}
 		}
 	}
 }

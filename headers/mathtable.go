@@ -7,6 +7,7 @@ type mathRow struct {
 	// type. A shape without T describes one function, not two.
 	shape string
 	class mathClass
+	when  string // the group of names in math.h that it belongs to, if not C99's
 	// native functions are instructions on every GPU.
 	native bool
 
@@ -98,11 +99,11 @@ var realRows = []mathRow{
 		floatBody: "return nextafterf(a, a < b ? __builtin_inff() : a > b ? -__builtin_inff() : (float)b);",
 	}),
 
-	{names: "exp10", shape: "T: T", class: posix},
-	{names: "j0 j1 y0 y1", shape: "T: T", class: posix, libclc: lacks},
-	{names: "jn yn", shape: "T: int, T", class: posix, ocml: lacks, libclc: lacks},
+	{names: "exp10", shape: "T: T", class: posix, when: "C23"},
+	{names: "j0 j1 y0 y1", shape: "T: T", class: posix, when: "XOPEN", libclc: lacks},
+	{names: "jn yn", shape: "T: int, T", class: posix, when: "XOPEN", ocml: lacks, libclc: lacks},
 	{
-		names: "sincos", shape: "void: T, T *, T *", class: posix, ocml: lacks, libclc: lacks,
+		names: "sincos", shape: "void: T, T *, T *", class: posix, when: "GNU", ocml: lacks, libclc: lacks,
 		body: "*b = sin(a), *c = cos(a);", floatBody: "*b = sinf(a), *c = cosf(a);",
 	},
 

@@ -90,7 +90,7 @@ func (b *binder) callable(operation string, single bool, lanes int) (name string
 		names = map[bool]string{false: "__powidf2", true: "__powisf2"}
 	}
 	f, ok := headers.MathFunction(names[single])
-	returnsPair := slices.ContainsFunc(f.Params, isPointer)
+	returnsPair := slices.ContainsFunc(f.Params, headers.IsPointer)
 	if !ok || f.Native || returnsPair && lanes > 0 {
 		return "", false
 	}
@@ -125,8 +125,6 @@ func (b *binder) remainder(line string) string {
 	call := fmt.Sprintf("%scall %s @%s(%[2]s %[4]s, %[2]s %[5]s)", m[1], t, callee, operands[0], operands[1])
 	return strings.Join(append([]string{call}, operands[2:]...), ", ") + "\n"
 }
-
-func isPointer(cType string) bool { return strings.HasSuffix(cType, "*") }
 
 var irTypes = map[string]string{
 	"void": "void", "float": "float", "double": "double", "int": "i32", "long": "i64", "long long": "i64",

@@ -2,37 +2,38 @@ package linker
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"goffload/bundler"
 	"goffload/bundler/offload"
 	"goffload/linker/internal/cstring"
-	"goffload/linker/internal/ir"
 )
 
-// OpenCLKernels returns the kernels that a module, in textual IR, defines.
-func OpenCLKernels(module []byte) (names []string) {
-	for line := range strings.Lines(string(module)) {
-		if f, ok := ir.ParseFunction(line); ok && f.Defined && strings.Contains(f.Prefix, "spir_kernel") {
-			names = append(names, f.Name)
-		}
-	}
-	return names
+// An OpenCLProgram is what the object of a .cl file holds.
+type OpenCLProgram struct {
+	Symbol  string
+	Hidden  bool // the symbol is not exported
+	Source  []byte
+	Kernels []string
+	Images  []offload.Container
 }
 
-// OpenCLObject returns assembly that defines symbol as the source, with a final
-// NUL. The text lies inside a container, so that it can be found and described.
-func OpenCLObject(symbol string, source []byte, kernels []string) []byte {
-	data, text := offload.Container{
-		Image: append(source[:len(source):len(source)], 0),
-		Strings: map[string]string{
-			offload.KeyArch:    "any",
-			bundler.KeyVersion: "1",
-			bundler.KeySymbol:  symbol,
-			bundler.KeyKernels: strings.Join(kernels, " "),
-		},
-	}.Encode()
-	return fmt.Appendf(nil, `.section %s, "a", @progbits
+// Assembly defines the symbol as the source, with a final NUL. The text lies inside
+// a container, so that it can be found and described; the images' follow it.
+func (p OpenCLProgram) Assembly() []byte {
+	source := offload.Container{Image: append(slices.Clip(p.Source), 0), Strings: map[string]string{offload.KeyArch: "any"}}
+	var data []byte
+	var text int
+	for i, c := range append([]offload.Container{source}, p.Images...) {
+		c.Strings[bundler.KeyVersion], c.Strings[bundler.KeySymbol] = "1", p.Symbol
+		c.Strings[bundler.KeyKernels] = strings.Join(p.Kernels, " ")
+		encoded, image := c.Encode()
+		if data = append(data, encoded...); i == 0 {
+			text = image
+		}
+	}
+	assembly := fmt.Appendf(nil, `.section %s, "a", @progbits
 .balign %d
 .ascii %s
 .globl %s
@@ -40,5 +41,9 @@ func OpenCLObject(symbol string, source []byte, kernels []string) []byte {
 .size %[4]s, %d
 %[4]s: .ascii %[6]s
 .section .note.GNU-stack, "", @progbits
-`, bundler.OpenCLSection, offload.Alignment, cstring.Quote(string(data[:text])), symbol, len(source)+1, cstring.Quote(string(data[text:])))
+`, bundler.OpenCLSection, offload.Alignment, cstring.Quote(string(data[:text])), p.Symbol, len(source.Image), cstring.Quote(string(data[text:])))
+	if p.Hidden {
+		assembly = fmt.Appendf(assembly, ".hidden %s\n", p.Symbol)
+	}
+	return assembly
 }

@@ -5,54 +5,126 @@
 // that -D and -U have the last word.
 package macros
 
-import "goffload/internal/target"
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"goffload/internal/target"
+)
+
+// A Choice is a value of --goffload-host-macros.
+type Choice string
+
+// The choices.
+const (
+	ByLanguage Choice = ""
+	All        Choice = "all"
+	Portable   Choice = "portable"
+)
 
 // An action is what a rule does to its macros.
 type action uint8
 
 const (
-	hide action = iota
+	keep action = iota
+	hide
 	add
 )
 
 type rule struct {
-	names  []string
+	names string // separated by spaces
+	// others matches macros that follow the rule without a flag of their own.
+	others *regexp.Regexp
 	action action
 	in     target.Kinds
-	why    string
+	// Some rules hold only where InstructionSets has this answer.
+	withInstructionSets *bool
+	why                 string
 }
 
-const offloading = target.AllPasses &^ target.PlainHost
+const (
+	offloading = target.AllPasses &^ target.PlainHost
+	// These GPU passes read the host's headers. OpenCL C has none, nor any host macro.
+	hostedGPUs = target.CUDADevice | target.OpenMPGPUPasses
+
+	// Every x86-64 has these, so clang defines them from the host's triple alone.
+	baseline = "__MMX__ __SSE__ __SSE2__ __SSE_MATH__ __SSE2_MATH__ __FXSR__"
+)
+
+// extensions matches what -march and its kin add to the baseline.
+var extensions = regexp.MustCompile(`^__(S?SSE|AVX|AMX|FMA|F16C|BMI|POPCNT|LZCNT|MOVBE|MOVDIR|XSAVE|CRC32|LAHF|AES|VAES|V?PCLMUL|SHA|ADX|` +
+	`RDRND|RDSEED|RDPID|FSGSBASE|PRFCHW|CLFLUSHOPT|CLWB|GFNI|INVPCID|PKU|RTM|EVEX)\w*__$`)
 
 var rules = []rule{
 	{
-		names: []string{"__PTX__", "__NVPTX__"}, action: hide, in: target.CUDAHost,
-		why: "they say that the code is for a GPU; nvcc does not define them on the host either",
+		names: "__PTX__ __NVPTX__ __AMDGCN__ __CUDA_ARCH__", action: hide, in: target.CUDAHost | target.OpenMPHost,
+		why: "it says that the code is for a GPU, so the host must not see it",
 	},
 	{
-		names: []string{"__NO_MATH_INLINES"}, action: add, in: target.NVPTXPasses,
-		why: "it keeps the C library's inline x86 assembly away from the GPU",
+		names:  "__x86_64__ __x86_64 __amd64__ __amd64 __linux__ __linux __gnu_linux__ __unix__ __unix __FLOAT128__ __SIZEOF_FLOAT128__",
+		action: keep, in: hostedGPUs,
+		why: "system headers lay their types out by it",
 	},
 	{
-		names: []string{"__NO_MATH_INLINES"}, action: hide, in: offloading &^ target.NVPTXPasses,
-		why: "clang's x86 target defines it for every pass, and only NVPTX needs it",
+		names: baseline, others: extensions, action: hide, in: hostedGPUs, withInstructionSets: new(false),
+		why: "a GPU has no x86 instructions, so portable code should take its portable branch",
+	},
+	{
+		names: baseline, others: extensions, action: keep, in: hostedGPUs | target.OpenMPCPU, withInstructionSets: new(true),
+		why: "constants, layouts and template arguments that depend on it have to agree with the host's",
+	},
+	{
+		names: "__NO_MATH_INLINES __NO_STRING_INLINES", action: add, in: target.NVPTXPasses,
+		why: "it keeps the inline x86 assembly of older C libraries out of PTX",
+	},
+	{
+		names: "__NO_MATH_INLINES __NO_STRING_INLINES", action: hide, in: offloading &^ target.NVPTXPasses,
+		why: "only NVPTX needs it",
 	},
 }
 
-// Flags returns the -D and -U options that apply the policy to a kind of pass.
-func Flags(kind target.Kinds) []string {
+// InstructionSets reports whether a device pass sees the macros of the host's
+// instruction sets. CUDA does by default, because working code relies on both
+// sides agreeing, as they do under nvcc.
+func InstructionSets(kind target.Kinds, choice Choice) bool {
+	switch {
+	case !kind.Has(hostedGPUs):
+		return kind == target.OpenMPCPU
+	case choice == ByLanguage:
+		return kind == target.CUDADevice
+	}
+	return choice == All
+}
+
+func (r rule) holds(kind target.Kinds, choice Choice) bool {
+	return r.in.Has(kind) && (r.withInstructionSets == nil || *r.withInstructionSets == InstructionSets(kind, choice))
+}
+
+// Flags returns the options that apply the policy to a kind of pass. The caller
+// tells a GPU pass of the host's processor only if InstructionSets says so.
+func Flags(kind target.Kinds, choice Choice) []string {
 	var flags []string
 	for _, r := range rules {
-		if !r.in.Has(kind) {
-			continue
-		}
-		for _, name := range r.names {
-			if r.action == add {
-				flags = append(flags, "-D"+name)
-			} else {
-				flags = append(flags, "-U"+name)
+		if option := [...]string{keep: "", hide: "-U", add: "-D"}[r.action]; option != "" && r.holds(kind, choice) {
+			for name := range strings.FieldsSeq(r.names) {
+				flags = append(flags, option+name)
 			}
 		}
 	}
 	return flags
+}
+
+// Why returns the reason for the rule that covers a macro in the first of the
+// passes that has one, or "".
+func Why(name string, choice Choice, kinds ...target.Kinds) string {
+	for _, kind := range kinds {
+		for _, r := range rules {
+			named := slices.Contains(strings.Fields(r.names), name) || r.others != nil && r.others.MatchString(name)
+			if named && r.holds(kind, choice) {
+				return [...]string{keep: "kept", hide: "hidden", add: "added"}[r.action] + ": " + r.why
+			}
+		}
+	}
+	return ""
 }

@@ -48,6 +48,7 @@ const (
 	OpenCLCheck // parses a .cl file for no device in particular
 	OpenCLNVPTX
 	OpenCLAMD
+	OpenCLSPIRV
 
 	// NextKind is the first bit that no pass uses.
 	NextKind
@@ -57,7 +58,7 @@ const (
 const (
 	HostPasses      = PlainHost | CUDAHost | OpenMPHost
 	OpenMPGPUPasses = OpenMPNVPTX | OpenMPAMD
-	OpenCLGPUPasses = OpenCLNVPTX | OpenCLAMD
+	OpenCLGPUPasses = OpenCLNVPTX | OpenCLAMD | OpenCLSPIRV
 	OpenCLPasses    = OpenCLCheck | OpenCLGPUPasses
 	NVPTXPasses     = CUDADevice | OpenMPNVPTX | OpenCLNVPTX
 	DevicePasses    = CUDADevice | OpenMPCPU | OpenMPGPUPasses | OpenCLPasses
@@ -80,6 +81,7 @@ var kinds = map[pairing]Kinds{
 	{OpenCL, Host}:   OpenCLCheck,
 	{OpenCL, NVPTX}:  OpenCLNVPTX,
 	{OpenCL, AMDGCN}: OpenCLAMD,
+	{OpenCL, SPIRV}:  OpenCLSPIRV,
 }
 
 // Kind returns the pass's kind, or zero if the language has no such pass.

@@ -19,4 +19,25 @@
 #define __nvvm_atom_sys_min_gen_ull(...) __GOFFLOAD_ORDERED("atom.sys.min.u64", "l", __VA_ARGS__)
 #define __nvvm_atom_sys_max_gen_ull(...) __GOFFLOAD_ORDERED("atom.sys.max.u64", "l", __VA_ARGS__)
 
+/* libdevice is declared under its own names, which then become builtins. */
+#define __device__ __attribute__((device))
+#include <__clang_cuda_libdevice_declares.h>
+#undef __device__
+#include "goffload/late_math.h"
+
 #include_next <__clang_cuda_runtime_wrapper.h>
+
+/* As under nvcc, the host has isnan and its kin outside namespace std. */
+#include <math.h>
+
+/* Clang declares these for the device, and does not define them. */
+static __device__ __forceinline__ double nan(const char *) { return __builtin_bit_cast(double, 0x7ff8000000000000); }
+static __device__ __forceinline__ float nanf(const char *) { return __builtin_bit_cast(float, 0x7fc00000); }
+
+/* NVIDIA's macro breaks __attribute__((__noinline__)); clang has the keyword. */
+#undef __noinline__
+
+#if defined(__GOFFLOAD_EXPORT_KERNELS)
+#undef __global__
+#define __global__ __attribute__((global, visibility("default")))
+#endif

@@ -4,7 +4,11 @@
 #if defined(__CUDACC__)
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
+#if defined(__GOFFLOAD_EXPORT_KERNELS)
+#define __global__ __attribute__((global, visibility("default")))
+#else
 #define __global__ __attribute__((global))
+#endif
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
