@@ -60,7 +60,16 @@ func Run(ctx context.Context, inv Invocation) error {
 	if err := checkInputs(request); err != nil {
 		return err
 	}
-	return build(ctx, inv, request, env)
+	return withScratch(env, func(env plan.Environment) error {
+		graph, err := plan.Build(request, env)
+		switch {
+		case err != nil:
+			return err
+		case request.Has("-###"):
+			return graph.Print(inv.Stderr)
+		}
+		return execute(ctx, inv, graph, job.Runner{Limit: request.Jobs, Scratch: env.Scratch, Notices: inv.Stderr})
+	})
 }
 
 func parse(words []string, cxx bool) (*cmdline.Request, error) {
@@ -76,7 +85,10 @@ func findTools(r *cmdline.Request) (*toolchain.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return toolchain.NewSet(clang, r.Last("--cuda-path=").Value, !r.Has("--cuda-path-ignore-env")), nil
+	return toolchain.NewSet(clang, toolchain.Hints{
+		CUDAPath: r.Last("--cuda-path=").Value, IgnoreEnvironment: r.Has("--cuda-path-ignore-env"),
+		ROCmPath: r.Last("--rocm-path=").Value, ROCmLib: r.Last("--rocm-device-lib-path=").Value, Math: r.Math,
+	}), nil
 }
 
 func offloads(r *cmdline.Request, linked plan.Contents) bool {
@@ -126,7 +138,8 @@ func checkInputs(r *cmdline.Request) error {
 	return nil
 }
 
-func build(ctx context.Context, inv Invocation, r *cmdline.Request, env plan.Environment) (err error) {
+// withScratch gives a plan its folder for temporary files, while use runs.
+func withScratch(env plan.Environment, use func(plan.Environment) error) (err error) {
 	if env.Scratch, err = os.MkdirTemp("", "goffload-"); err != nil {
 		return fmt.Errorf("%w; set TMPDIR to a folder that you can write", err)
 	}
@@ -134,22 +147,19 @@ func build(ctx context.Context, inv Invocation, r *cmdline.Request, env plan.Env
 	if env.Scratch, err = filepath.Abs(env.Scratch); err != nil {
 		return err
 	}
-	graph, err := plan.Build(r, env)
-	if err != nil {
-		return err
-	}
-	if r.Has("-###") {
-		return graph.Print(inv.Stderr)
-	}
+	return use(env)
+}
 
-	results := job.Runner{Limit: r.Jobs, Scratch: env.Scratch, Notices: inv.Stderr}.Run(ctx, graph)
+// execute runs a graph, and prints what its jobs did.
+func execute(ctx context.Context, inv Invocation, graph job.Graph, runner job.Runner) error {
+	results := runner.Run(ctx, graph)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	_, err = io.WriteString(inv.Stderr, diag.Report(graph, results))
+	_, err := io.WriteString(inv.Stderr, diag.Report(graph, results))
 	for _, result := range results {
-		if _, writeErr := inv.Stdout.Write(result.Stdout); err == nil && len(result.Stdout) > 0 {
-			err = writeErr
+		if err == nil && len(result.Stdout) > 0 {
+			_, err = inv.Stdout.Write(result.Stdout)
 		}
 		if result.Err != nil {
 			err = ErrFailed

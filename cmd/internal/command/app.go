@@ -5,12 +5,18 @@ import "github.com/urfave/cli/v2"
 const description = `goffload takes clang's arguments, and goffload++ those of clang++. With nothing
 to offload they become clang. Otherwise, these matter most:
 
-  --offload-arch=LIST       cpu, sm_NN; CUDA's default is portable PTX and cpu
+  --offload-arch=LIST       cpu, sm_NN, gfxNNN, spirv64; CUDA's default is PTX and cpu
   --cuda-path=DIR|builtin   a CUDA toolkit, or goffload's own headers
   --goffload-clang=PATH     the clang to wrap, version 19 to 22 (or GOFFLOAD_CLANG)
   --goffload-jobs=N         how many jobs run at once
   --goffload-runtime=go|vendor
                             goffload's runtime, or NVIDIA's and LLVM's
+  --goffload-host-macros=all|portable
+                            whether GPU passes see __SSE2__, __AVX2__ and their kin
+  --goffload-math=auto|libclc|none
+                            the library of device math
+  --goffload-layout-check=on|off
+                            warn of types that the host and a device lay out differently
   -###                      print the plan and run nothing
 
 A built program reads GOFFLOAD_DEVICE=cpu|cuda and GOFFLOAD_TRACE=1.`
@@ -22,7 +28,7 @@ func newApp() *cli.App {
 		UsageText:   "goffload [clang's options] FILE...\ngoffload COMMAND [options]",
 		Description: description,
 		HideVersion: true,
-		Commands:    []*cli.Command{inspectCommand()},
+		Commands:    []*cli.Command{inspectCommand(), macrosCommand()},
 		// Main prints errors and exits.
 		ExitErrHandler: func(*cli.Context, error) {},
 	}

@@ -20,11 +20,12 @@ import (
 
 // Main runs goffload with the process's arguments.
 func Main() {
+	ctx := untilSignalled()
 	var err error
 	if app := newApp(); len(os.Args) > 1 && isSubcommand(app, os.Args[1]) {
-		err = app.Run(os.Args)
+		err = app.RunContext(ctx, os.Args)
 	} else {
-		err = compile()
+		err = driver.Run(ctx, invocation(os.Args[1:]))
 	}
 	if stop, ok := errors.AsType[interrupted](err); ok {
 		stop.die()
@@ -37,23 +38,28 @@ func Main() {
 	}
 }
 
-func compile() error {
+func untilSignalled() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	defer cancel(nil)
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(s) { // as under nohup
 			signal.Notify(signals, s)
 		}
 	}
-	go func() { cancel(interrupted((<-signals).(syscall.Signal))) }()
+	go func() {
+		cancel(interrupted((<-signals).(syscall.Signal)))
+		signal.Stop(signals) // a second one is not waited for
+	}()
+	return ctx
+}
 
-	return driver.Run(ctx, driver.Invocation{
-		Args:   os.Args[1:],
+func invocation(args []string) driver.Invocation {
+	return driver.Invocation{
+		Args:   args,
 		CXX:    strings.Contains(filepath.Base(os.Args[0]), "++"),
 		Stdout: os.Stdout, Stderr: os.Stderr,
 		Colour: term.IsTerminal(syscall.Stderr) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == "",
-	})
+	}
 }
 
 // interrupted is the error of a build that a signal stopped.

@@ -67,10 +67,9 @@ func (r *Request) OpenMPArchs(hasCUDA bool) ([]target.Arch, error) {
 }
 
 func (r *Request) openMPMarches() (archs []target.Arch) {
-	for _, a := range r.All("-march=") {
-		if arch, err := target.ParseArch(a.Value); err == nil && a.To.Has(target.OpenMPGPUPasses) {
-			archs = append(archs, arch)
-		}
+	for _, a := range r.All("device -march=") {
+		arch, _ := target.ParseArch(a.Value) // it was named so because it parses
+		archs = append(archs, arch)
 	}
 	return archs
 }

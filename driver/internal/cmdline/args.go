@@ -86,6 +86,9 @@ func unwrap(a Arg) []Arg {
 	carried := func(to target.Kinds, only target.Arch) []Arg {
 		word := a.Words[1]
 		o, name := match(word)
+		if arch, err := target.ParseArch(word[len(name):]); name == "-march=" && err == nil {
+			return []Arg{{Name: "device -march=", Value: arch.Name}}
+		}
 		return []Arg{{Name: cmp.Or(o.as, name), Value: word[len(name):], Words: []string{word}, To: to, Only: only}}
 	}
 	const openMPDevices = target.OpenMPCPU | target.OpenMPGPUPasses
@@ -116,10 +119,30 @@ func unwrap(a Arg) []Arg {
 			return []Arg{{Name: a.Name, Words: []string{"-Xlinker", a.Words[1]}, To: CPUImage}}
 		}
 		a.Name = "unsupported"
+	case "-D":
+		if name, _, _ := strings.Cut(a.Value, "="); slices.Contains(hardeningMacros, name) {
+			a.To = native
+		}
+	case "-Wp,":
+		return unwrapMacros(a)
 	case "-Wp,-MD,", "-Wp,-MMD,":
 		return []Arg{{Name: strings.Trim(a.Name[len("-Wp"):], ",")}, {Name: "-MF", Value: a.Value, Words: []string{"-MF", a.Value}}}
 	}
 	return []Arg{a}
+}
+
+// hardeningMacros make a library's inline functions call checks that only the host has.
+var hardeningMacros = []string{"_FORTIFY_SOURCE", "_GLIBCXX_ASSERTIONS", "_LIBCPP_HARDENING_MODE"}
+
+// unwrapMacros reads Fedora's -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3 as its parts.
+func unwrapMacros(a Arg) (parts []Arg) {
+	for word := range strings.SplitSeq(a.Value, ",") {
+		if len(word) <= 2 || word[:2] != "-D" && word[:2] != "-U" {
+			return []Arg{a}
+		}
+		parts = append(parts, unwrap(Arg{Name: word[:2], Value: word[2:], Words: []string{"-Wp," + word}, To: passes})...)
+	}
+	return parts
 }
 
 // FamilyOf returns the family of devices that a target triple names.

@@ -9,8 +9,11 @@ import (
 // The jobs, other than passes, that take some of the user's options. They
 // extend target.Kinds.
 const (
-	Link    = target.NextKind << iota
-	Codegen // turns a GPU's IR into PTX or machine code
+	Link       = target.NextKind << iota
+	Codegen    // turns a GPU's IR into PTX or machine code
+	AMDCodegen // the same, for options that only AMD takes
+	// HostProcessor is a CUDA device pass that is to see the host's instruction sets.
+	HostProcessor
 	Ptxas
 	CPUImage // compiles and links what runs on the CPU device
 	Helper   // compiles the small sources that goffload writes
@@ -21,8 +24,9 @@ const (
 	// Those that read the host's headers and dialect; OpenCL C has its own.
 	cFamily = passes &^ target.OpenCLPasses
 	host    = target.HostPasses | Link
-	// CUDA's device pass is here because it takes the host's macros from these options.
-	x86 = host | target.OpenMPCPU | target.CUDADevice
+	native  = host | target.OpenMPCPU
+	x86     = native | HostProcessor
+	amd     = target.OpenMPAMD | target.OpenCLAMD | AMDCodegen
 	// An option that the table does not have goes where clang would send it.
 	unknown = cFamily | Link
 	// These say where the system's tools and libraries are.
@@ -104,6 +108,7 @@ var options = []option{
 	{names: "-foffload-lto= --offload-jobs= --offload-compression-level=", form: joined, to: driver},
 	{names: "-Xarch_host -Xarch_device -Xopenmp-target -Xcuda-ptxas", form: separate, to: driver},
 	{names: "-Xarch_ -Xopenmp-target= -Xoffload-linker", form: joinedAndSeparate, to: driver},
+	{names: "--rocm-path= --rocm-device-lib-path=", form: joined, to: driver},
 	{names: "-fopenmp -fno-openmp", to: unknown},
 	{names: "-fopenmp=", form: joined, to: unknown},
 	{names: "--cuda-feature=", form: joined, to: target.NVPTXPasses | Codegen},
@@ -119,19 +124,34 @@ var options = []option{
 	{names: "-w -pedantic -pedantic-errors -fcolor-diagnostics -fno-color-diagnostics", to: passes | Link},
 	{names: "-O", form: joined, to: passes | Link | Codegen},
 	{names: "-ObjC -ObjC++ -undef -object -bundle -bind_at_load -use-spirv-backend", to: unknown},
-	{names: "-objcmt- -object-file-name= -unwindlib= -Wp, -Wa,", form: joined, to: unknown},
+	{names: "-objcmt- -object-file-name= -unwindlib= -Wp,", form: joined, to: unknown},
 	{names: "-g", form: joined, to: unknown},
 	{names: "-ffp-contract=", form: joined, to: unknown | Codegen},
 	{names: "-mllvm", form: separate, to: unknown | Codegen},
 	{names: "-march= -mtune=", form: joined, to: x86 | CPUImage},
 	{names: "-m32 -mx32 -m16", to: x86, as: "-m32"},
-	{names: "-fsanitize=", form: joined, to: x86},
-	{names: "-flto", form: joined, to: target.PlainHost | Link},
+	{names: "-m", form: joined, to: x86},
+	{names: "-mms-bitfields -mno-ms-bitfields", to: unknown},
+	{names: "-mcode-object-version= -mcumode -mno-cumode -munsafe-fp-atomics", form: joined, to: amd},
+	{names: "-fvisibility=", form: joined, to: passes | Link},
+	{names: "-flto -ffat-lto-objects -fwhole-program-vtables -fvirtual-function-elimination", form: joined, to: target.PlainHost | Link},
 	{names: "--target=", form: joined, to: x86 | CPUImage | Helper},
 	{names: "-target", form: separate, to: x86 | CPUImage | Helper, as: "--target="},
 	{names: "--sysroot", form: separate, to: system},
 	{names: "--sysroot= --gcc-toolchain= --gcc-install-dir=", form: joined, to: system},
 	{names: "-B", form: joinedOrSeparate, to: system},
+
+	// Hardening and x86 code generation, which a GPU pass would reject or could not link.
+	{names: `-fsanitize -fno-sanitize -fcf-protection -fstack-protector -fstack-clash-protection -fzero-call-used-regs=
+		-fveclib= -ftls-model= -fbasic-block- -fsplit-machine-functions -Wa, -masm= -mcmodel= -mfpmath= -mtls-
+		-mindirect-branch -mfunction-return= -mretpoline -mharden-sls= -mspeculative-load-hardening -mlvi- -mseses
+		-mstack -mlarge-data-threshold= -mbranches-within- -malign-branch -mpad-max-prefix-size= -mskip-rax-setup
+		-mregparm= -mabi= -mrecip -mprefer-vector-width= -fno-plt -gz`, form: joined, to: native},
+	// Instrumentation and profiling, whose runtimes are in the host's program.
+	{names: `-finstrument-function -fpatchable-function-entry= -fxray- -fprofile- -fcs-profile- -fauto-profile
+		-fmemory-profile -fcoverage-mapping -fcoverage-mcdc -fpseudo-probe- -fsplit-stack
+		-mfentry -mrecord-mcount -mnop-mcount -specs= --specs=`, form: joined, to: host},
+	{names: "-pg -p", to: host},
 
 	// Files that the host pass writes besides its output.
 	{names: "--coverage -coverage -ftest-coverage -fprofile-arcs -fstack-usage", to: host, besideOutput: true},

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"goffload/internal/target"
+	"goffload/macros"
 )
 
 // A Goal is where a command stops.
@@ -37,12 +38,15 @@ type Request struct {
 	Clang         string
 	Jobs          int
 	VendorRuntime bool
+	HostMacros    macros.Choice
+	LayoutCheck   bool
+	Math          string // "libclc" or "none"; empty for the best provider
 }
 
 // NewRequest interprets a command line. Nothing in it is checked that only
 // matters to an offloading build, since any other is left to clang.
 func NewRequest(c *Command, cxx bool) (*Request, error) {
-	r := &Request{Command: c, Goal: Linked, Output: c.Last("-o").Value, CXX: cxx, Jobs: runtime.GOMAXPROCS(0)}
+	r := &Request{Command: c, Goal: Linked, Output: c.Last("-o").Value, CXX: cxx, Jobs: runtime.GOMAXPROCS(0), LayoutCheck: true}
 	for name, goal := range map[string]Goal{
 		"--version": Query, "-M": Dependencies, "-MM": Dependencies, "-E": Preprocessed,
 		"-fsyntax-only": Checked, "-S": Assembly, "-c": Object,
@@ -76,13 +80,39 @@ func (r *Request) setOwnOption(setting string) (err error) {
 			return errors.New("expected a number of jobs, 1 or more")
 		}
 	case "runtime":
-		if r.VendorRuntime = value == "vendor"; value != "go" && value != "vendor" {
-			return errors.New("expected go or vendor")
-		}
+		r.VendorRuntime = value == "vendor"
+		return oneOf(value, "go", "vendor")
+	case "host-macros":
+		r.HostMacros = macros.Choice(value)
+		return oneOf(value, string(macros.All), string(macros.Portable))
+	case "layout-check":
+		r.LayoutCheck = value == "on"
+		return oneOf(value, "on", "off")
+	case "math":
+		r.Math = strings.TrimPrefix(value, "auto")
+		return oneOf(value, "auto", "libclc", "none")
 	default:
 		return errors.New("unknown option; goffload help lists those of goffload's own")
 	}
 	return nil
+}
+
+func oneOf(value string, choices ...string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return errors.New("expected " + strings.Join(choices, " or "))
+}
+
+// Hides reports whether the host's symbols are hidden unless they say otherwise.
+func (r *Request) Hides() bool {
+	hides := false
+	for _, a := range r.All("-fvisibility=") {
+		if a.To.Has(target.HostPasses) {
+			hides = a.Value == "hidden" || a.Value == "internal"
+		}
+	}
+	return hides
 }
 
 // A Side is which passes a command runs.

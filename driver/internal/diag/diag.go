@@ -24,11 +24,19 @@ type diagnostic struct {
 
 var (
 	colour   = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	headline = regexp.MustCompile(`^(?:\S.*?[: ] ?)?(?:fatal )?(error|warning|remark|note) *: `)
+	headline = regexp.MustCompile(`^(?:\S.*?[: ] ?)?(?:fatal )?(error|warning|remark|note|fatal) *: `)
 	preamble = regexp.MustCompile(`^In (?:file included|module .* imported) from `)
 	// The counts are of one pass, and would be wrong for the merged list.
 	summary = regexp.MustCompile(`^\d+ (?:warning|error)s?(?: and \d+ errors?)? generated\b`)
 )
+
+// hostCode matches what clang, ptxas and AMD's assembler say of x86 code on a GPU.
+var hostCode = regexp.MustCompile(`\b_mm\d*_\w+|__builtin_ia32_|\b__m\d+[id]?\b|intrin\.h|constraint .* in asm|unknown register name|` +
+	`Not a name of any known instruction|Parsing error near|<inline asm>`)
+
+const hostCodeAdvice = "goffload: note: if this is x86 code that reached a GPU, give it a branch for GPUs " +
+	"(#if defined(__NVPTX__) || defined(__AMDGCN__)); if it has a portable branch already, " +
+	"--goffload-host-macros=portable selects that by hiding macros such as __SSE2__ from GPU passes\n"
 
 func split(output string) []*diagnostic {
 	all := []*diagnostic{{}}
@@ -43,7 +51,7 @@ func split(output string) []*diagnostic {
 		case summary.MatchString(plain):
 			line = strings.Join(colour.FindAllString(line, -1), "")
 		case m != nil && m[1] != "note":
-			all = append(all, &diagnostic{headline: plain, severity: m[1]})
+			all = append(all, &diagnostic{headline: plain, severity: strings.Replace(m[1], "fatal", "error", 1)})
 		}
 		all[len(all)-1].text += pending + line
 		pending = ""
@@ -81,10 +89,15 @@ func Report(g job.Graph, results []job.Result) string {
 	}
 
 	var out strings.Builder
+	advised := false
 	for _, d := range merged {
 		out.WriteString(d.text)
 		if len(d.targets) > 0 && len(d.targets) < len(ran[sources[d]]) {
 			fmt.Fprintf(&out, "goffload: note: the %s above is only for %s\n", d.severity, strings.Join(d.targets, ", "))
+			if d.severity == "error" && !slices.Contains(d.targets, "host") && hostCode.MatchString(d.text) && !advised {
+				out.WriteString(hostCodeAdvice)
+				advised = true
+			}
 		}
 	}
 	return out.String()

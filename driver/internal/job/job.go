@@ -16,7 +16,9 @@ type Job struct {
 	Source, Target string
 
 	Argv []string
-	Step Step
+	// Stdout is the output that receives what the command prints, if any.
+	Stdout string
+	Step   Step
 
 	Inputs, Outputs []string
 	// Cleanup says what becomes of the outputs when the job does not succeed.
@@ -85,7 +87,11 @@ func (g Graph) Print(w io.Writer) error {
 			fmt.Fprintf(&out, "%s %d", [2]string{", after", ","}[min(n, 1)], earlier+1)
 		}
 		if j.Step == nil {
-			fmt.Fprintf(&out, "\n%s\n", quote(j.Argv))
+			fmt.Fprintf(&out, "\n%s", quote(j.Argv))
+			if j.Stdout != "" {
+				out.WriteString(" >" + quote([]string{j.Stdout}))
+			}
+			out.WriteByte('\n')
 			continue
 		}
 		description := strings.TrimSuffix(fmt.Sprintf("%T%+[1]v", j.Step), "{}")

@@ -80,9 +80,12 @@ func (r Runner) Run(ctx context.Context, g Graph) []Result {
 func (r Runner) runJob(ctx context.Context, j *Job) Result {
 	sh := &Shell{Notices: r.Notices, Scratch: r.Scratch}
 	var err error
-	if j.Step != nil {
+	switch {
+	case j.Step != nil:
 		err = j.Step.Run(ctx, sh, j.Inputs, j.Outputs)
-	} else {
+	case j.Stdout != "":
+		err = sh.redirect(ctx, j.Argv, j.Stdout)
+	default:
 		err = sh.Run(ctx, "", nil, j.Argv)
 	}
 	return Result{true, sh.Stdout.Bytes(), sh.Stderr.Bytes(), err}

@@ -30,8 +30,21 @@ var ErrReported = errors.New("command failed")
 // The command gets a process group, so that cancelling kills the programs that
 // it started too, and a TMPDIR, so that what they leave behind is removed.
 func (sh *Shell) Run(ctx context.Context, dir string, env, argv []string) error {
+	return sh.run(ctx, dir, env, argv, &sh.Stdout)
+}
+
+// redirect runs a command with its standard output in a file.
+func (sh *Shell) redirect(ctx context.Context, argv []string, path string) error {
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(sh.run(ctx, "", nil, argv, f), f.Close())
+}
+
+func (sh *Shell) run(ctx context.Context, dir string, env, argv []string, stdout io.Writer) error {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &sh.Stdout, &sh.Stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, &sh.Stderr
 	cmd.Env = append(append(cmd.Environ(), "TMPDIR="+sh.Scratch), env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -86,6 +86,32 @@ func (p *planner) cudaTargets() (t cudaTargets, err error) {
 	return t, nil
 }
 
+// cudaPasses returns the host pass, and a device pass for each of targets.ptx.
+func (p *planner) cudaPasses(s *source, targets cudaTargets, toolkit cudaToolkit) (host pass, devices []pass) {
+	newPass := func(side string, gpu target.Arch) pass {
+		// Clang would derive different identifiers from the passes' different flags.
+		flags := append([]string{side, "--offload-arch=" + gpu.Name, "-fuse-cuid=none"}, toolkit.flags...)
+		if toolkit.CUDA == nil { // else the toolkit's headers may use all of its own PTX
+			flags = append(flags, ptxFeature(gpu))
+		}
+		if p.Hides() { // else a library's kernels could not be launched from outside it
+			flags = append(flags, "-D__GOFFLOAD_EXPORT_KERNELS")
+		}
+		return pass{source: s, flags: flags, needs: p.headers.files}
+	}
+	for _, arch := range targets.ptx {
+		c := newPass("--cuda-device-only", arch)
+		c.arch = arch
+		devices = append(devices, p.withOurMath(c, p.hostOf(s)))
+	}
+	if targets.cpu && (targets.portable || len(targets.named) > 0) {
+		devices[0].label = devices[0].target() + " and cpu"
+	} else if targets.cpu {
+		devices[0].label = "cpu"
+	}
+	return newPass("--cuda-host-only", targets.ptx[0]), devices
+}
+
 func (p *planner) cuda(s *source) error {
 	if p.Last("-fgpu-rdc", "-fno-gpu-rdc").Name == "-fgpu-rdc" {
 		return errors.New("-fgpu-rdc is not supported; remove it, and define device functions in the files or headers that use them")
@@ -98,27 +124,7 @@ func (p *planner) cuda(s *source) error {
 	if err != nil {
 		return err
 	}
-	newPass := func(side string, gpu target.Arch) pass {
-		// Clang would derive different identifiers from the passes' different flags.
-		flags := append([]string{side, "--offload-arch=" + gpu.Name, "-fuse-cuid=none"}, toolkit.flags...)
-		if toolkit.CUDA == nil { // else the toolkit's headers may use all of its own PTX
-			flags = append(flags, ptxFeature(gpu))
-		}
-		return pass{source: s, flags: flags, needs: p.headers.files}
-	}
-	host := newPass("--cuda-host-only", targets.ptx[0])
-	var devices []pass
-	for _, arch := range targets.ptx {
-		c := newPass("--cuda-device-only", arch)
-		c.arch = arch
-		devices = append(devices, c)
-	}
-	if targets.cpu && (targets.portable || len(targets.named) > 0) {
-		devices[0].label = devices[0].target() + " and cpu"
-	} else if targets.cpu {
-		devices[0].label = "cpu"
-	}
-
+	host, devices := p.cudaPasses(s, targets, toolkit)
 	switch {
 	case p.Goal < cmdline.Assembly || p.Side() == cmdline.HostOnly:
 		p.finalPasses(s, p.onSide(host, devices)...)
@@ -143,7 +149,7 @@ func (p *planner) cudaObject(host pass, devices []pass, targets cudaTargets, too
 			cpuImage = p.cpuImage(c)
 		}
 		if i == 0 && p.bundles() {
-			p.runPass(host.embedding(p.headers.path(placeholderFile)), p.hostObject(s), "-c")
+			p.runPass(p.dumping(host.embedding(p.headers.path(placeholderFile))), p.hostObject(s), "-c")
 		}
 	}
 	if targets.cpu {
@@ -152,7 +158,7 @@ func (p *planner) cudaObject(host pass, devices []pass, targets cudaTargets, too
 	file := s.temp(".fatbin")
 	p.step(s, "bundle", bundle.Fatbinary, bundle.files, file)
 	if p.bundles() {
-		p.step(s, "attach", steps.AttachFatbinary{}, []string{p.hostObject(s), file}, s.output)
+		p.step(s, "attach", steps.AttachFatbinary{}, append([]string{p.hostObject(s), file}, p.compareLayouts(host, devices)...), s.output)
 	} else { // only an object can take the fatbinary afterwards
 		p.finalPasses(s, host.embedding(file))
 	}
@@ -173,11 +179,9 @@ func (f *fatbinary) add(kind fatbin.Kind, arch target.Arch, file string) {
 	f.Parts, f.files = append(f.Parts, steps.Part{Kind: kind, Arch: arch}), append(f.files, file)
 }
 
-func (c pass) temp(extension string) string { return c.source.temp("." + c.arch.Name + extension) }
-
 // cudaModule adds a device pass, and returns its optimized IR.
 func (p *planner) cudaModule(c pass) string {
-	p.runPass(c, c.temp(".ll"), "-S", "-emit-llvm")
+	p.runPass(p.dumping(c), c.temp(".ll"), "-S", "-emit-llvm")
 	return c.temp(".ll")
 }
 
@@ -189,7 +193,7 @@ func (p *planner) cudaImages(bundle *fatbinary, c pass, targets cudaTargets, too
 	}
 	embeds := p.EmbedsPTX(c.arch) && (named || targets.portable)
 	if embeds {
-		math, _ := p.Tools.Math(c.arch) // generate has seen any error
+		math, _ := p.Tools.FindMath(c.arch) // generate has seen any error
 		bundle.MathRemedy = math.Remedy
 		bundle.add(fatbin.PTX, c.arch, c.temp(".ptx"))
 	}

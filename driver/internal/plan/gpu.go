@@ -1,12 +1,16 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
+	"goffload/headers"
 	"goffload/internal/target"
 )
 
@@ -27,19 +31,64 @@ func ptxFeature(arch target.Arch) string {
 
 // gpuFlags have clang compile for a GPU alone, with no library.
 func gpuFlags(arch target.Arch) []string {
-	return []string{"--target=" + arch.Family.Triple(), "-march=" + arch.Name, ptxFeature(arch), "-nogpulib"}
+	flags := []string{"--target=" + arch.Family.Triple(), "-nogpulib"}
+	switch arch.Family {
+	case target.NVPTX:
+		return append(flags, "-march="+arch.Name, ptxFeature(arch))
+	case target.AMDGCN: // clang 22 defaults to 6, which Debian's ROCm does not have
+		return append(flags, "-mcpu="+arch.Name, "-mcode-object-version=5")
+	}
+	return flags
 }
 
-// installWrappers returns the bitcode that gives a provider's functions our names.
-func (p *planner) installWrappers(arch target.Arch, math toolchain.Math) (string, error) {
-	clang := p.Tools.Clang
-	// One serves the family: linking gives its functions the caller's architecture.
-	command := []string{
-		clang.Path, "--target=" + arch.Family.Triple(), "-nogpulib", "-O2", "-fno-builtin", "-ffp-contract=off",
-		"-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "wrappers.c",
+// codegenFlags are for a job that turns a GPU's IR into something else.
+func (p *planner) codegenFlags(arch target.Arch) []string {
+	kind := cmdline.Codegen
+	if arch.Family == target.AMDGCN {
+		kind |= cmdline.AMDCodegen
 	}
+	return slices.Concat(gpuFlags(arch), []string{"-ffp-contract=fast", "-Wno-override-module"}, p.For(kind, arch))
+}
+
+// hostOf says how the host compiles a source. It costs a run of clang, once for each language.
+func (p *planner) hostOf(s *source) toolchain.Host {
+	language := cmp.Or(s.Type, filepath.Ext(s.Path))
+	if _, known := p.hosts[language]; !known {
+		args := slices.Concat(p.mode(p.CXX), p.For(target.PlainHost, target.Arch{}))
+		args = slices.DeleteFunc(args, func(word string) bool { return strings.HasPrefix(word, "-fopenmp") })
+		if s.Language == target.CUDA {
+			args = append(args, "-x", "c++")
+		} else if s.Type != "" {
+			args = append(args, "-x", s.Type)
+		}
+		p.hosts[language] = p.Tools.Host(append(args, s.Path))
+	}
+	return p.hosts[language]
+}
+
+// withOurMath puts goffload's math.h between the C++ library and the C library.
+func (p *planner) withOurMath(c pass, host toolchain.Host) pass {
+	if len(host.CXXDirs) == 0 {
+		return c.with("-isystem", p.headers.path(headers.GPU))
+	}
+	for _, dir := range append(slices.Clip(host.CXXDirs), p.headers.path(headers.GPU)) {
+		c = c.with("-stdlib++-isystem", dir)
+	}
+	return c
+}
+
+// installWrappers returns bitcode with the provider's functions under our names.
+// That is a small part of the provider, and so quicker to link than all of it.
+func (p *planner) installWrappers(arch target.Arch, math toolchain.Math) (string, error) {
+	clang, flags := p.Tools.Clang, gpuFlags(target.PortablePTX) // linking gives them the caller's
+	if arch.Family == target.AMDGCN {
+		flags = append(gpuFlags(arch), "-Xclang", "-mcode-object-version=none")
+	}
+	command := slices.Concat([]string{clang.Path}, flags, steps.LinkFlags(math.Libraries), []string{
+		"-w", "-O2", "-fno-builtin", "-ffp-contract=off", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "wrappers.c",
+	})
 	step := steps.Install{Files: map[string][]byte{"wrappers.c": math.Provider.Wrappers()}, Commands: [][]string{command}}
-	_, paths, err := p.install("math", step, []any{command, clang.Major}, "wrappers.bc")
+	_, paths, err := p.install("math", step, []any{command, toolchain.Stamp(append(math.Libraries, clang.Path))}, "wrappers.bc")
 	if err != nil {
 		return "", err
 	}
@@ -49,7 +98,7 @@ func (p *planner) installWrappers(arch target.Arch, math toolchain.Math) (string
 // generate binds the math of a GPU's optimized IR, and compiles it to output.
 // Unless strict, math that no provider has is left undefined.
 func (p *planner) generate(c pass, module, output string, strict bool, action ...string) error {
-	math, err := p.Tools.Math(c.arch)
+	math, err := p.Tools.FindMath(c.arch)
 	if err != nil {
 		return err
 	}
@@ -57,15 +106,14 @@ func (p *planner) generate(c pass, module, output string, strict bool, action ..
 	if err != nil {
 		return err
 	}
-	step := steps.BindMath{Provider: math.Provider, Libraries: math.Libraries}
+	step := steps.BindMath{Provider: math.Provider, Linked: c.source.linked}
 	if strict {
 		step.Remedy = math.Remedy
 	}
 	bound, flags := module+".bound.ll", module+".rsp"
 	p.step(c.source, "bind math", step, []string{module, wrappers}, bound, flags).Target = c.target()
 
-	args := slices.Concat(gpuFlags(c.arch), []string{"-ffp-contract=fast", "-Wno-linker-warnings", "-Wno-override-module"},
-		p.For(cmdline.Codegen, c.arch), []string{"@" + flags}, action, []string{bound, "-o", output})
+	args := slices.Concat(p.codegenFlags(c.arch), []string{"@" + flags}, action, []string{bound, "-o", output})
 	p.command(c.source, "generate code", args, []string{bound, flags}, output).Target = c.target()
 	return nil
 }

@@ -26,11 +26,10 @@ type linkPlan struct {
 
 // startLink chooses the runtime, so that building it overlaps with compiling.
 func (p *planner) startLink() (*linkPlan, error) {
-	hasCUDA := p.hasCUDA || p.Linked.CUDA
 	l := &linkPlan{
-		cuda:   hasCUDA || p.Last("--cuda-path=").Value == toolchain.BuiltinCUDA,
-		openMP: p.Linked.OpenMP || p.OffloadsOpenMP(hasCUDA),
-		cxx:    p.CXX || hasCUDA,
+		cuda:   p.hasCUDA || p.Last("--cuda-path=").Value == toolchain.BuiltinCUDA,
+		openMP: p.Linked.OpenMP || p.OffloadsOpenMP(p.hasCUDA),
+		cxx:    p.CXX || p.hasCUDA,
 	}
 	if p.Has("-r") {
 		return &linkPlan{}, nil // device code passes through to the final link

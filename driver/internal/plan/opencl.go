@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"goffload/driver/internal/clsource"
@@ -39,11 +40,53 @@ func (p *planner) openCL(s *source) error {
 	}
 	module, assembly := s.temp(".ll"), s.temp(".s")
 	p.runPass(check.with("-O0"), module, "-S", "-emit-llvm")
-	p.step(s, "embed", steps.EmbedSource{Symbol: clsource.Symbol(s.Path)}, []string{expanded, module}, assembly)
+	archs, images, err := p.openCLImages(check, module)
+	if err != nil {
+		return err
+	}
+	step := steps.EmbedSource{Symbol: clsource.Symbol(s.Path), Hidden: p.Hides(), Archs: archs}
+	p.step(s, "embed", step, append([]string{expanded, module}, images...), assembly)
 	if p.Goal == cmdline.Assembly {
 		p.step(s, "copy", steps.Concatenate{}, []string{assembly}, s.output)
 		return nil
 	}
 	p.command(s, "assemble", append(p.For(cmdline.Helper, target.Arch{}), "-c", assembly, "-o", s.output), []string{assembly}, s.output)
 	return nil
+}
+
+// openCLImages adds an image for each GPU in --offload-arch. The CPU needs only the source.
+func (p *planner) openCLImages(check pass, checked string) (archs []target.Arch, images []string, err error) {
+	if archs, err = p.Archs(); err != nil {
+		return nil, nil, err
+	}
+	archs = slices.DeleteFunc(archs, func(a target.Arch) bool { return !a.IsGPU() })
+	gate := check.temp(".checked")
+	if len(archs) > 0 {
+		p.step(check.source, "check symbols", steps.CheckOpenCL{}, []string{checked}, gate)
+	}
+	for _, arch := range archs {
+		c, err := p.openCLPass(check.source, arch)
+		if err != nil {
+			return nil, nil, err
+		}
+		c.file, c.needs = check.file, []string{gate}
+		images = append(images, c.temp(".image"))
+		p.runPass(c, c.temp(".image"), map[target.Family][]string{target.NVPTX: {"-S"}, target.SPIRV: {"-c"}}[arch.Family]...)
+	}
+	return archs, images, nil
+}
+
+func (p *planner) openCLPass(s *source, arch target.Arch) (pass, error) {
+	c := pass{source: s, arch: arch, flags: append(gpuFlags(arch), "-nostdlibinc")}
+	if arch.Family == target.SPIRV {
+		if p.Tools.Clang.Major < 21 {
+			return c, fmt.Errorf("clang %d has no SPIR-V back end; use clang 22, as with GOFFLOAD_CLANG=clang-22", p.Tools.Clang.Major)
+		}
+		return c, nil
+	}
+	if arch.Family == target.NVPTX { // the triple for which kernels' pointers have OpenCL's spaces
+		c.flags[0] = "--target=nvptx64--nvidiacl"
+	}
+	libraries, err := p.Tools.FindOpenCL(arch)
+	return c.with(append(steps.LinkFlags(libraries), "-Wno-linker-warnings")...), err
 }

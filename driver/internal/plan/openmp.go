@@ -1,13 +1,16 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/steps"
+	"goffload/headers"
 	"goffload/internal/target"
+	"goffload/macros"
 )
 
 func (p *planner) openMPArchs() ([]target.Arch, error) {
@@ -15,21 +18,61 @@ func (p *planner) openMPArchs() ([]target.Arch, error) {
 		return nil, fmt.Errorf("-fopenmp=%s cannot offload; use -fopenmp", library)
 	}
 	archs, err := p.OpenMPArchs(p.hasCUDA)
-	if i := slices.IndexFunc(archs, target.Arch.IsGPU); i >= 0 {
-		return nil, fmt.Errorf("goffload cannot compile OpenMP for %s; use --offload-arch=cpu", archs[i])
+	if i := slices.IndexFunc(archs, func(a target.Arch) bool { return a.Family == target.SPIRV }); i >= 0 {
+		return nil, fmt.Errorf("OpenMP cannot be compiled for %s; use --offload-arch with cpu, sm_NN or gfxNNN", archs[i])
 	}
 	return archs, err
 }
 
-// openMPHeader returns the flags that find omp.h, and the files that they need.
-func (p *planner) openMPHeader() (flags, needs []string, err error) {
+// openMPHeaders returns the flags that find omp.h and math_gpu.h, and the files that they need.
+func (p *planner) openMPHeaders() (flags, needs []string, err error) {
 	library, err := p.Tools.OpenMP()
-	if err != nil || library.Header == nil {
+	if err = cmp.Or(err, p.installHeaders()); err != nil {
 		return nil, nil, err
+	}
+	flags = []string{"-idirafter", p.headers.path(headers.OpenMP)}
+	if library.Header == nil {
+		return flags, p.headers.files, nil
 	}
 	// A folder of its own: the other headers beside it belong to another clang.
 	dir, needs, err := p.install("omp", steps.Install{Files: map[string][]byte{"omp.h": library.Header}}, nil, "omp.h")
-	return []string{"-idirafter", dir}, needs, err
+	return append(flags, "-idirafter", dir), append(needs, p.headers.files...), err
+}
+
+// openMPPasses returns the host pass, and a device pass for each architecture.
+func (p *planner) openMPPasses(s *source, archs []target.Arch) (host pass, devices []pass, err error) {
+	flags, needs, err := p.openMPHeaders()
+	// The host's code is the same for any device, so it is told of only one.
+	host = pass{source: s, flags: append([]string{"-fopenmp-targets=" + target.HostTriple, "--offload-host-only"}, flags...), needs: needs}
+	for _, arch := range archs {
+		c := pass{source: s, arch: arch, flags: flags, needs: needs}.with("-fvisibility=protected",
+			"-Xclang", "-fopenmp-is-target-device", "-Xclang", "-aux-triple", "-Xclang", target.HostTriple)
+		if arch.IsGPU() {
+			devices = append(devices, p.onGPU(c))
+		} else {
+			devices = append(devices, c.with("-fPIC"))
+		}
+	}
+	return host, devices, err
+}
+
+// onGPU gives a device pass the host's headers, which clang would not look for.
+func (p *planner) onGPU(c pass) pass {
+	host, flags := p.hostOf(c.source), append(gpuFlags(c.arch), "-nostdinc")
+	for _, dir := range host.CDirs {
+		flags = append(flags, "-idirafter", dir)
+	}
+	if macros.InstructionSets(c.kind(), p.HostMacros) && host.Processor != "" {
+		flags = append(flags, "-Xclang", "-aux-target-cpu", "-Xclang", host.Processor)
+		for _, feature := range host.Features {
+			flags = append(flags, "-Xclang", "-aux-target-feature", "-Xclang", feature)
+		}
+	}
+	c.flags = append(flags, c.flags...)
+	for _, dir := range host.CXXDirs { // after the user's -isystem, as on the host
+		c = c.with("-isystem", dir)
+	}
+	return c.with("-isystem", p.headers.path(headers.GPU))
 }
 
 func (p *planner) openMP(s *source) error {
@@ -37,17 +80,9 @@ func (p *planner) openMP(s *source) error {
 	if err != nil {
 		return err
 	}
-	flags, needs, err := p.openMPHeader()
+	host, devices, err := p.openMPPasses(s, archs)
 	if err != nil {
 		return err
-	}
-	// The host's code is the same for any device, so it is told of only one.
-	host := pass{source: s, flags: append([]string{"-fopenmp-targets=" + target.HostTriple, "--offload-host-only"}, flags...), needs: needs}
-	var devices []pass
-	for _, arch := range archs {
-		devices = append(devices, pass{source: s, arch: arch, flags: flags, needs: needs}.with(
-			"-fPIC", "-fvisibility=protected",
-			"-Xclang", "-fopenmp-is-target-device", "-Xclang", "-aux-triple", "-Xclang", target.HostTriple))
 	}
 	if p.Goal < cmdline.Assembly || p.Side() == cmdline.HostOnly {
 		p.finalPasses(s, p.onSide(host, devices)...)
@@ -57,19 +92,27 @@ func (p *planner) openMP(s *source) error {
 		return errors.New("for OpenMP, -S and -emit-llvm show one pass; add --offload-host-only, or --offload-device-only with one architecture")
 	}
 
+	// Clang leaves a hidden variable out of the entries, and it would silently stop
+	// being updated. So symbols are protected until the object is put together.
+	if p.Hides() {
+		host = host.with("-fvisibility=protected")
+	}
+
 	// A device pass learns from the host's IR which regions and variables to emit.
 	module := s.temp(".host.bc")
-	p.runPass(host.with("-Xclang", "-disable-llvm-passes"), module, "-c", "-emit-llvm")
+	p.runPass(p.dumping(host).with("-Xclang", "-disable-llvm-passes"), module, "-c", "-emit-llvm")
 	var objects []string
 	for _, c := range devices {
 		c = c.with("-Xclang", "-fopenmp-host-ir-file-path", "-Xclang", module)
 		c.needs = append(slices.Clip(c.needs), module)
 		if !p.bundles() {
-			p.finalPasses(s, c)
-			return nil
+			return p.openMPDeviceOnly(c)
 		}
 		objects = append(objects, c.temp(".o"))
-		p.runPass(c, c.temp(".o"), "-c")
+		if c.arch.IsGPU() { // it stays bitcode until the device link
+			c = c.with("-emit-llvm")
+		}
+		p.runPass(p.dumping(c), c.temp(".o"), "-c")
 	}
 
 	object := p.hostObject(s)
@@ -79,6 +122,21 @@ func (p *planner) openMP(s *source) error {
 		args := slices.Concat(p.For(target.OpenMPHost, target.Arch{}), []string{"-c", module, "-o", object})
 		p.command(s, "generate code", args, []string{module}, object).Target = host.target()
 	}
-	p.step(s, "attach", steps.AttachContainers{Archs: archs}, append([]string{object}, objects...), s.output)
+	inputs := slices.Concat([]string{object}, objects, p.compareLayouts(host, devices))
+	p.step(s, "attach", steps.AttachContainers{Archs: archs, Hide: p.Hides()}, inputs, s.output)
+	return nil
+}
+
+// openMPDeviceOnly writes one device pass's output. A GPU's assembly has its math bound.
+func (p *planner) openMPDeviceOnly(c pass) error {
+	switch {
+	case !c.arch.IsGPU() || p.Has("-emit-llvm"):
+		p.finalPasses(c.source, c)
+	case p.Goal == cmdline.Assembly:
+		p.runPass(c, c.temp(".ll"), "-S", "-emit-llvm")
+		return p.generate(c, c.temp(".ll"), c.source.output, true, "-S")
+	default:
+		p.finalPasses(c.source, c.with("-emit-llvm"))
+	}
 	return nil
 }

@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"fmt"
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -25,9 +25,8 @@ func (p *planner) libompFlags() ([]string, error) {
 // architecture, and returns the object that registers the images.
 func (p *planner) linkOpenMP(l *linkPlan, sources []*source, hostLink []string) (string, error) {
 	archs := p.Linked.OpenMPArchs
-	if p.OffloadsOpenMP(p.hasCUDA || p.Linked.CUDA) {
+	if p.OffloadsOpenMP(p.hasCUDA) {
 		var err error
-		p.hasCUDA = p.hasCUDA || p.Linked.CUDA
 		if archs, err = p.openMPArchs(); err != nil {
 			return "", err
 		}
@@ -52,10 +51,13 @@ func (p *planner) linkOpenMP(l *linkPlan, sources []*source, hostLink []string) 
 	for _, arch := range archs {
 		list, image := temp(arch.Name+".rsp"), temp(arch.Name+".image")
 		p.step(nil, "gather device code", steps.Gather{Arch: arch, Trial: p.Linked.OpenMPInArchive}, files, list).Target = arch.Name
+		var err error
 		if arch.IsGPU() {
-			return "", fmt.Errorf("goffload cannot link OpenMP for %s; use --offload-arch=cpu", arch)
+			err = p.linkGPU(arch, list, image)
+		} else {
+			err = p.linkCPUDevice(l, list, image)
 		}
-		if err := p.linkCPUDevice(l, list, image); err != nil {
+		if err != nil {
 			return "", err
 		}
 		images = append(images, image)
@@ -77,12 +79,45 @@ func (p *planner) linkCPUDevice(l *linkPlan, list, image string) error {
 	}
 	// -Bsymbolic keeps the device's variables and functions apart from the host's.
 	flags := []string{"-shared", "-fPIC", "-Wl,-Bsymbolic"}
-	if !p.Has("-fsanitize=") { // a sanitizer's runtime is in the executable
+	if !p.Has("-fsanitize") { // a sanitizer's runtime is in the executable
 		flags = append(flags, "-Wl,--no-undefined")
 	}
 	args := slices.Concat(p.mode(l.cxx), flags, p.For(cmdline.CPUImage, target.CPUDevice),
 		[]string{"@" + list, "-x", "c", p.headers.path(cpuDeviceSupportFile)}, libomp,
 		[]string{"-Wl,--as-needed", "-lm", "-latomic", "-o", image})
 	p.command(nil, "link device code", args, append([]string{list}, p.headers.files...), image).Target = target.CPUDevice.Name
+	return nil
+}
+
+// linkGPU joins the bitcode with OpenMP's device runtime, and generates the image:
+// a code object for AMD, and for NVIDIA a cubin, or PTX if there is no ptxas.
+func (p *planner) linkGPU(arch target.Arch, list, image string) error {
+	deviceRuntime, err := p.Tools.FindOpenMP(arch)
+	if err != nil {
+		return err
+	}
+	c := pass{source: &source{Input: cmdline.Input{Language: target.OpenMP}, prefix: filepath.Join(p.Scratch, "linked"), linked: true}, arch: arch}
+	// All of the runtime is linked, since optimizing adds calls to it.
+	args := slices.Concat(p.codegenFlags(arch), []string{
+		"@" + list, "-Xclang", "-mlink-bitcode-file", "-Xclang", deviceRuntime,
+		"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-x", "ir", "/dev/null", "-o", c.temp(".ll"),
+	})
+	p.command(nil, "link device code", args, []string{list}, c.temp(".ll")).Target = arch.Name
+	// A link often has no -O. Functions compiled without one are marked, and left alone.
+	if arch.Family == target.AMDGCN {
+		return p.generate(c, c.temp(".ll"), image, true, "-O2")
+	}
+	toolkit, err := p.Tools.CUDA()
+	if err = cmp.Or(err, p.generate(c, c.temp(".ll"), c.temp(".s"), true, "-O2", "-S")); err != nil {
+		return err
+	}
+	ptx := image
+	if toolkit != nil {
+		ptx = c.temp(".ptx")
+	}
+	p.step(nil, "check symbols", steps.CheckResolved{}, []string{c.temp(".s")}, ptx).Target = arch.Name
+	if toolkit != nil {
+		p.assemble(c, toolkit, ptx, image)
+	}
 	return nil
 }

@@ -20,12 +20,15 @@ type pass struct {
 	last   []string // those which they may not
 	needs  []string // files from other jobs
 	file   string   // to be read instead of the source
+	stdout string   // a file for what it prints
 }
 
 func (c pass) kind() target.Kinds {
 	return target.Pass{Language: c.source.Language, Arch: c.arch}.Kind()
 }
 func (c pass) target() string { return cmp.Or(c.label, c.arch.String()) }
+
+func (c pass) temp(extension string) string { return c.source.temp("." + c.arch.String() + extension) }
 
 // with returns the pass with more of goffload's last flags.
 func (c pass) with(flags ...string) pass {
@@ -36,7 +39,11 @@ func (c pass) with(flags ...string) pass {
 // runPass adds a pass that writes output, or nothing if that is empty.
 func (p *planner) runPass(c pass, output string, action ...string) {
 	s := c.source
-	args := slices.Concat(p.mode(p.CXX), c.flags, macros.Flags(c.kind()), p.For(c.kind(), c.arch), c.last, action)
+	takes := c.kind()
+	if takes == target.CUDADevice && macros.InstructionSets(takes, p.HostMacros) {
+		takes |= cmdline.HostProcessor
+	}
+	args := slices.Concat(p.mode(p.CXX), c.flags, macros.Flags(c.kind(), p.HostMacros), p.For(takes, c.arch), c.last, action)
 	var outputs []string
 	if output != "" {
 		args = append(args, "-o", output)
@@ -44,7 +51,7 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 	if output != "" && output != steps.Stdout {
 		outputs = append(outputs, output)
 	}
-	path := s.temp("." + c.arch.String() + ".d")
+	path := c.temp(".d")
 	if flags := p.depfileFlags(); flags != nil && c.file == "" && !slices.Contains(s.depfiles, path) {
 		args = slices.Concat(args, flags, []string{"-MF", path, "-MT", depfile.Target})
 		s.depfiles, outputs = append(s.depfiles, path), append(outputs, path)
@@ -57,7 +64,11 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 	if c.kind().Has(target.HostPasses) {
 		name = "compile"
 	}
-	p.command(s, name, append(args, file), append([]string{file}, c.needs...), outputs...).Target = c.target()
+	if c.stdout != "" {
+		outputs = append(outputs, c.stdout)
+	}
+	j := p.command(s, name, append(args, file), append([]string{file}, c.needs...), outputs...)
+	j.Target, j.Stdout = c.target(), c.stdout
 }
 
 func (*planner) mode(cxx bool) []string {
@@ -106,7 +117,7 @@ func (p *planner) finalPasses(s *source, passes ...pass) {
 		case p.Goal == cmdline.Checked || p.Goal == cmdline.Dependencies:
 			output = ""
 		case len(passes) > 1:
-			output = s.temp("." + c.arch.String() + ".i")
+			output = c.temp(".i")
 			parts = append(parts, output)
 		}
 		p.runPass(c, output, p.action()...)

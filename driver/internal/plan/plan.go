@@ -35,6 +35,7 @@ type planner struct {
 	installed map[string]bool
 	hasCUDA   bool
 	headers   headerFolder
+	hosts     map[string]toolchain.Host // by language
 }
 
 // A source is one input on its way to an output.
@@ -43,15 +44,22 @@ type source struct {
 	prefix   string // of its temporary files
 	output   string
 	depfiles []string
+	linked   bool // it stands for the device code of a whole link
 }
 
 func (s *source) temp(suffix string) string { return s.prefix + suffix }
 
+func newPlanner(r *cmdline.Request, env Environment) *planner {
+	return &planner{
+		Request: r, Environment: env, installed: map[string]bool{}, hosts: map[string]toolchain.Host{},
+		hasCUDA: env.Linked.CUDA || slices.ContainsFunc(r.Inputs(), func(in cmdline.Input) bool { return in.Language == target.CUDA }),
+	}
+}
+
 // Build returns the jobs for a request that has something to offload.
 func Build(r *cmdline.Request, env Environment) (job.Graph, error) {
 	inputs := r.Inputs()
-	p := &planner{Request: r, Environment: env, installed: map[string]bool{}}
-	p.hasCUDA = slices.ContainsFunc(inputs, func(in cmdline.Input) bool { return in.Language == target.CUDA })
+	p := newPlanner(r, env)
 	if err := p.check(inputs); err != nil {
 		return nil, err
 	}

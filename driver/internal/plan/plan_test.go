@@ -34,7 +34,10 @@ func build(t *testing.T, line string) (job.Graph, error) {
 		toolkit = &toolchain.CUDA{Root: "/cuda", Ptxas: "/cuda/ptxas", Libdevice: "/cuda/libdevice.bc", LibDir: "/cuda/lib", Major: 12}
 	}
 	env := Environment{Scratch: "/tmp", Tools: &toolchain.Set{
-		Clang: &toolchain.Clang{Path: "clang", Major: 19}, CUDA: constant(toolkit),
+		Libraries: toolchain.Libraries{Clang: &toolchain.Clang{Path: "clang", Major: 19}, CUDA: constant(toolkit)},
+		Host: func([]string) toolchain.Host {
+			return toolchain.Host{CXXDirs: []string{"/include/c++"}, CDirs: []string{"/include"}}
+		},
 		OpenMP: constant(&toolchain.OpenMP{LibDir: "/llvm/lib"}), Go: constant("go"), Store: constant("/store"),
 	}}
 	if strings.Contains(line, "libomp-user.a") {
@@ -56,6 +59,7 @@ func TestGoldenPlans(t *testing.T) {
 		"cuda-vendor":    "--cuda-path=/cuda --offload-arch=sm_80 --goffload-runtime=vendor a.cu main.cpp lib.o -lm",
 		"cuda-assembly":  "--offload-arch=cpu -S a.cu",
 		"openmp":         "-O2 -fopenmp --offload-arch=cpu jacobi.c -lm -o jacobi",
+		"openmp-gpus":    "-O2 -fopenmp --offload-arch=sm_80,gfx90a -fvisibility=hidden -fcf-protection -mavx2 -c a.cpp",
 		"openmp-archive": "main.o libomp-user.a",
 		"opencl":         "-O2 -Iinclude host.c blur.cl -lOpenCL -o blur",
 	} {

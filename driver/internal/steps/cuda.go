@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -17,7 +18,7 @@ import (
 )
 
 // readPTX returns PTX in which only math is undefined, and that math.
-func readPTX(path string) (text []byte, math []string, err error) {
+func readPTX(path, lack string) (text []byte, math []string, err error) {
 	if text, err = os.ReadFile(path); err != nil {
 		return nil, nil, err
 	}
@@ -28,15 +29,16 @@ func readPTX(path string) (text []byte, math []string, err error) {
 	for i, name := range others {
 		others[i] = demangle.Filter(name)
 	}
-	return nil, nil, fmt.Errorf("device code uses %s, which this file does not define; define it here or in a header",
-		strings.Join(others, ", "))
+	return nil, nil, fmt.Errorf("device code uses %s, which %s", strings.Join(others, ", "), lack)
 }
+
+const notInThisFile = "this file does not define; define it here or in a header"
 
 // Lower turns PTX into the C of a CPU image.
 type Lower struct{}
 
 func (Lower) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
-	text, _, err := readPTX(inputs[0])
+	text, _, err := readPTX(inputs[0], notInThisFile)
 	if err == nil {
 		text, err = linker.Lower(text)
 	}
@@ -81,7 +83,7 @@ func (s Fatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []strin
 func (s Fatbinary) entry(part Part, path, refusal string) (entry fatbin.Entry, math []string, err error) {
 	var data []byte
 	if part.Kind == fatbin.PTX {
-		data, math, err = readPTX(path)
+		data, math, err = readPTX(path, notInThisFile)
 	} else {
 		data, err = os.ReadFile(path)
 	}
@@ -99,11 +101,15 @@ func (s Fatbinary) entry(part Part, path, refusal string) (entry fatbin.Entry, m
 }
 
 // AttachFatbinary takes a CUDA host object and its fatbinary, and writes the object.
+// Further inputs are only waited for.
 type AttachFatbinary struct{}
 
 func (AttachFatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
-	files, err := readAll(inputs)
+	files, err := readAll(inputs[:2])
 	if err != nil {
+		return err
+	}
+	if err := checkKernels(files[0], files[1]); err != nil {
 		return err
 	}
 	object, err := bundler.AttachFatbinary(files[0], files[1])
@@ -111,4 +117,31 @@ func (AttachFatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []s
 		return err
 	}
 	return publish(sh, outputs[0], object)
+}
+
+// checkKernels refuses an object that would fail at a launch instead.
+func checkKernels(object, fatbinary []byte) error {
+	names, cKernels, errHost := bundler.RegisteredNames(object)
+	held, err := bundler.FatbinaryKernels(fatbinary)
+	if err := cmp.Or(errHost, err); err != nil {
+		return err
+	}
+	var missing []string
+	for _, name := range names {
+		if held[name] {
+			continue
+		}
+		if signature := demangle.Filter(name); cKernels[name] || strings.HasSuffix(signature, ")") {
+			missing = append(missing, "kernel "+signature)
+		}
+	}
+	return lacksKernels(missing)
+}
+
+func lacksKernels(missing []string) error {
+	if len(missing) == 0 {
+		return nil
+	}
+	return fmt.Errorf("no device image holds %s, which the host can launch; a macro that differs between the passes "+
+		"hides or changes it, and 'goffload macros' lists those", strings.Join(missing, " or "))
 }

@@ -16,13 +16,14 @@ import (
 
 // BindMath takes a GPU's optimized IR and the bitcode of the math wrappers. It
 // writes the IR with its math bound, and a response file that has the code
-// generator link the libraries, or skip optimizing again if it needs none.
+// generator link the wrappers, or skip optimizing again if it needs none.
 type BindMath struct {
-	Provider  headers.Provider
-	Libraries []string
+	Provider headers.Provider
 	// Remedy says how to get a function that the provider lacks. If it is empty,
 	// such a function is left undefined, for the CPU image to take from libm.
 	Remedy string
+	// Linked is for OpenMP's whole program, which is yet to be optimized as one.
+	Linked bool
 }
 
 var ptxFeature = regexp.MustCompile(`\+ptx\d+`)
@@ -33,6 +34,9 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 		return err
 	}
 	bound, needs := linker.BindMath(module)
+	if s.Linked {
+		bound = linker.Internalize(bound)
+	}
 	var lacking []string
 	for _, f := range needs {
 		if !s.Provider.Covers(f) {
@@ -44,12 +48,10 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	}
 
 	var flags []string
-	if len(needs) == 0 {
+	if len(needs) > 0 {
+		flags = LinkFlags(inputs[1:])
+	} else if !s.Linked {
 		flags = []string{"-Xclang", "-disable-llvm-passes"}
-	} else {
-		for _, library := range append(inputs[1:2:2], s.Libraries...) {
-			flags = append(flags, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", library)
-		}
 	}
 	// The code generator takes the PTX version from its flags, not from the IR.
 	attributes := module[max(0, strings.Index(string(module), "\nattributes #")):]
@@ -57,6 +59,14 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 		flags = append(flags, "--cuda-feature="+string(version))
 	}
 	return errors.Join(write(outputs[0], bound), write(outputs[1], cmdline.Join(flags)))
+}
+
+// LinkFlags have clang take what a module needs from libraries of bitcode.
+func LinkFlags(libraries []string) (flags []string) {
+	for _, library := range libraries {
+		flags = append(flags, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", library)
+	}
+	return flags
 }
 
 func lacksMath(names []string, remedy string) string {

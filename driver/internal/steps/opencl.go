@@ -3,10 +3,15 @@ package steps
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"strings"
 
+	"goffload/bundler/offload"
 	"goffload/driver/internal/clsource"
 	"goffload/driver/internal/depfile"
 	"goffload/driver/internal/job"
+	"goffload/internal/target"
 	"goffload/linker"
 )
 
@@ -25,13 +30,44 @@ func (s ExpandIncludes) Run(_ context.Context, _ *job.Shell, inputs, outputs []s
 	return errors.Join(write(outputs[0], text), write(outputs[1], depfile.Write([]string{depfile.Target}, files, false)))
 }
 
-// EmbedSource takes that source and its IR, and writes the assembly of its object.
-type EmbedSource struct{ Symbol string }
+// CheckOpenCL takes that source's IR, and refuses what a GPU's image could not
+// link or would link wrongly. Its output is empty, and is there to be waited for.
+type CheckOpenCL struct{}
+
+func (CheckOpenCL) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	module, err := os.ReadFile(inputs[0])
+	if err != nil {
+		return err
+	}
+	for _, name := range linker.Declarations(module) {
+		switch {
+		case name == "printf": // ROCm's library would link one that prints nothing
+			return errors.New("printf is not supported in an image for a GPU; remove it, or embed only the source")
+		case !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "__"): // builtins are one or the other
+			return fmt.Errorf("%s is declared but not defined, and an image for a GPU needs it", name)
+		}
+	}
+	return write(outputs[0], nil)
+}
+
+// EmbedSource takes that source, its IR and an image for each architecture, and
+// writes the assembly of its object.
+type EmbedSource struct {
+	Symbol string
+	Hidden bool
+	Archs  []target.Arch
+}
 
 func (s EmbedSource) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
 	files, err := readAll(inputs)
 	if err != nil {
 		return err
 	}
-	return write(outputs[0], linker.OpenCLObject(s.Symbol, files[0], linker.OpenCLKernels(files[1])))
+	program := linker.OpenCLProgram{Symbol: s.Symbol, Hidden: s.Hidden, Source: files[0], Kernels: linker.OpenCLKernels(files[1])}
+	for i, arch := range s.Archs {
+		image := linked(arch, files[2+i])
+		image.Producer = offload.NoProducer
+		program.Images = append(program.Images, image)
+	}
+	return write(outputs[0], program.Assembly())
 }

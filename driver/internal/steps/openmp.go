@@ -1,13 +1,19 @@
 package steps
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ianlancetaylor/demangle"
 
 	"goffload/bundler"
 	"goffload/bundler/offload"
@@ -28,24 +34,68 @@ func container(arch target.Arch, kind offload.ImageKind, image []byte) offload.C
 	}
 }
 
+// linked returns the container of a finished image.
+func linked(arch target.Arch, image []byte) offload.Container {
+	if arch.Family == target.NVPTX && !bytes.HasPrefix(image, []byte(elf.ELFMAG)) {
+		return container(arch, offload.PTX, append(image, 0))
+	}
+	return container(arch, offload.Object, image)
+}
+
 // AttachContainers takes an OpenMP host object and relocatable device code for
-// each architecture, and writes the object.
-type AttachContainers struct{ Archs []target.Arch }
+// each architecture, and writes the object. Further inputs are only waited for.
+type AttachContainers struct {
+	Archs []target.Arch
+	Hide  bool // the host was compiled with protected visibility in place of hidden
+}
 
 func (s AttachContainers) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
-	files, err := readAll(inputs)
+	files, err := readAll(inputs[:1+len(s.Archs)])
+	if err != nil {
+		return err
+	}
+	regions, err := bundler.TargetRegions(files[0])
 	if err != nil {
 		return err
 	}
 	var containers []offload.Container
+	held := map[string]bool{}
 	for i, arch := range s.Archs {
-		containers = append(containers, container(arch, offload.Object, files[1+i]))
+		c, kernels, err := relocatable(arch, files[1+i], regions)
+		if err != nil {
+			return err
+		}
+		for _, name := range kernels {
+			held[name] = true
+		}
+		containers = append(containers, c)
 	}
-	object, err := bundler.AttachContainers(files[0], containers)
-	if err != nil {
+	var missing []string
+	for _, name := range regions {
+		if m := regionName.FindStringSubmatch(name); m != nil && !held[name] {
+			missing = append(missing, fmt.Sprintf("the target region at line %s of %s", m[2], demangle.Filter(m[1])))
+		}
+	}
+	object, err := bundler.AttachContainers(files[0], containers, s.Hide)
+	if err := cmp.Or(lacksKernels(missing), err); err != nil {
 		return err
 	}
 	return publish(sh, outputs[0], object)
+}
+
+var regionName = regexp.MustCompile(`^__omp_offloading_[[:xdigit:]]+_[[:xdigit:]]+_(.*)_l(\d+)(?:_\d+)?$`)
+
+// relocatable returns a device pass's output in its container, and its kernels.
+func relocatable(arch target.Arch, code []byte, regions []string) (c offload.Container, kernels []string, err error) {
+	if !arch.IsGPU() {
+		kernels, err = bundler.ELFKernels(code)
+		return container(arch, offload.Object, code), kernels, err
+	}
+	// Bitcode has its symbols' names as plain bytes, and each kernel has this companion.
+	kernels = slices.DeleteFunc(slices.Clone(regions), func(name string) bool { return !bytes.Contains(code, []byte(name+"_kernel_environment")) })
+	c = container(arch, offload.Bitcode, code)
+	c.Strings[bundler.KeyKernels] = strings.Join(kernels, " ")
+	return c, kernels, nil
 }
 
 // Gather takes the objects and archives of a link. It writes the device code for
@@ -86,6 +136,13 @@ func (s Gather) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) e
 		if err != nil {
 			return err
 		}
+	}
+	if s.Arch.IsGPU() { // bitcode, for clang to link into an empty module
+		var flags []string
+		for _, file := range files {
+			flags = append(flags, "-Xclang", "-mlink-bitcode-file", "-Xclang", file)
+		}
+		files = flags
 	}
 	return write(outputs[0], cmdline.Join(files))
 }
@@ -131,11 +188,23 @@ func (s Register) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 		if err != nil {
 			return err
 		}
-		data, _ := container(arch, offload.Object, image).Encode()
+		data, _ := linked(arch, image).Encode()
 		paths = append(paths, inputs[i]+".container")
 		if err := write(paths[i], data); err != nil {
 			return err
 		}
 	}
 	return write(outputs[0], linker.OpenMPRegistration(paths))
+}
+
+// CheckResolved copies linked PTX, unless something in it is undefined. Without
+// ptxas, nothing else would notice.
+type CheckResolved struct{}
+
+func (CheckResolved) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	text, _, err := readPTX(inputs[0], "no object defines for the device; declare it target, and link its object")
+	if err != nil {
+		return err
+	}
+	return write(outputs[0], text)
 }

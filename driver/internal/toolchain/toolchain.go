@@ -13,8 +13,9 @@ import (
 // A Set is everything that a plan may use. Each part is looked for when first
 // asked for, so a build is refused only for what it needs.
 type Set struct {
-	Clang  *Clang
-	CUDA   func() (*CUDA, error)
+	Libraries
+	// Host describes the compile that the arguments ask for.
+	Host   func(args []string) Host
 	OpenMP func() (*OpenMP, error)
 	Go     func() (string, error)
 	// Store is the folder for what goffload writes once and keeps: its headers,
@@ -22,11 +23,31 @@ type Set struct {
 	Store func() (string, error)
 }
 
-// NewSet returns the tools on this machine. The arguments are FindCUDA's.
-func NewSet(clang *Clang, cudaPath string, useEnvironment bool) *Set {
+// Hints are the options that say where to look.
+type Hints struct {
+	CUDAPath          string
+	IgnoreEnvironment bool // for CUDA
+	ROCmPath, ROCmLib string
+	Math              string
+}
+
+// NewSet returns the tools on this machine.
+func NewSet(clang *Clang, hints Hints) *Set {
+	rocm := []string{
+		cmp.Or(os.Getenv("ROCM_PATH"), "/opt/rocm") + "/amdgcn/bitcode", clang.ResourceDir + "/lib/amdgcn/bitcode",
+		"/usr/lib/x86_64-linux-gnu/amdgcn/bitcode", "/usr/lib64/amdgcn/bitcode",
+	}
+	if hints.ROCmLib != "" || hints.ROCmPath != "" {
+		dir, _ := filepath.Abs(cmp.Or(hints.ROCmLib, hints.ROCmPath+"/amdgcn/bitcode")) // fails only without a working folder
+		rocm = []string{dir}
+	}
 	return &Set{
-		Clang:  clang,
-		CUDA:   sync.OnceValues(func() (*CUDA, error) { return FindCUDA(cudaPath, useEnvironment) }),
+		Libraries: Libraries{
+			Clang: clang, Math: hints.Math, ROCm: rocm,
+			CUDA:   sync.OnceValues(func() (*CUDA, error) { return FindCUDA(hints.CUDAPath, !hints.IgnoreEnvironment) }),
+			Libclc: []string{clang.ResourceDir + "/lib/libclc", clang.LibDir() + "/../share/clc", "/usr/lib/clc", "/usr/lib64/clc", "/usr/share/clc"},
+		},
+		Host:   clang.describeHost,
 		OpenMP: sync.OnceValues(clang.findOpenMP),
 		Go:     findGo,
 		Store:  findStore,
@@ -72,4 +93,14 @@ func findStore() (string, error) {
 		return "", fmt.Errorf("goffload has nowhere to keep its headers and runtime (%w); set GOFFLOAD_CACHE to a folder", err)
 	}
 	return filepath.Join(dir, "goffload"), nil
+}
+
+// Stamp returns text that changes when any of the files does.
+func Stamp(paths []string) (stamp string) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			stamp += fmt.Sprintln(info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamp
 }

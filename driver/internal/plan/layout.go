@@ -1,0 +1,46 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/layout"
+	"goffload/driver/internal/steps"
+	"goffload/internal/target"
+)
+
+func (p *planner) checksLayouts() bool {
+	// The dump goes to standard output, as would one that the user asked for.
+	dumps := slices.ContainsFunc(p.All("-Xclang"), func(a cmdline.Arg) bool { return strings.Contains(a.Value, "dump") })
+	return p.LayoutCheck && p.bundles() && !p.Has("-w") && !dumps
+}
+
+// dumping returns a pass that also records its layouts.
+func (p *planner) dumping(c pass) pass {
+	if p.checksLayouts() {
+		c = c.with(layout.Flags...)
+		c.stdout = c.temp(".layouts")
+	}
+	return c
+}
+
+// compareLayouts returns the files that the job which writes the object waits for.
+func (p *planner) compareLayouts(host pass, devices []pass) (gates []string) {
+	if !p.checksLayouts() {
+		return nil
+	}
+	werror := false
+	for _, a := range p.All("-W") {
+		werror = a.Value == "error" || werror && a.Value != "no-error"
+	}
+	for _, c := range devices {
+		inputs := []string{c.source.Path, host.temp(".layouts"), c.temp(".layouts")}
+		if c.kind() == target.CUDADevice {
+			inputs = append(inputs, c.temp(".ll"))
+		}
+		gates = append(gates, c.temp(".checked"))
+		p.step(c.source, "compare layouts", steps.CompareLayouts{GPU: c.arch.IsGPU(), Werror: werror}, inputs, c.temp(".checked")).Target = c.target()
+	}
+	return gates
+}
