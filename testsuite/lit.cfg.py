@@ -35,6 +35,8 @@ features: dict[str, Path] = {
     "cuda": cuda12 / "bin/ptxas",
     "cuda-13": cuda13 / "bin/ptxas",
     "openmp": Path("/usr/lib/llvm-19/lib/libomp.so"),
+    "libclc": Path("/usr/lib/clc/nvptx64--.bc"),
+    "rocm": Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc"),
     "opencl": Path("/etc/OpenCL/vendors/pocl.icd"),
     "sanitizers": llvm.parent / f"lib/clang/{clang}/lib/linux/libclang_rt.asan-{platform.machine()}.a",
 }
@@ -66,6 +68,8 @@ config.substitutions += [
     ("%toolkit13", f"goffload {warnings} --cuda-path={quoted(cuda13)}"),
     ("%toolkit", f"goffload {warnings} --cuda-path={quoted(cuda12)}"),
     ("%openmp", f"goffload {warnings} -fopenmp --offload-arch=cpu"),
+    ("%nvptx", f"goffload {warnings} -fopenmp --offload-arch=sm_80 --cuda-path={quoted(cuda12)}"),
+    ("%amd", f"goffload {warnings} -fopenmp --offload-arch=gfx90a"),
     ("%cuda13", quoted(cuda13)),
     ("%cuda", quoted(cuda12)),
     ("%examples", quoted(suite.parent / "examples")),

@@ -1,5 +1,6 @@
 // Device math against the host's long double.
 //
+// RUN: %builtin -O2 --goffload-math=none %s -o %t && %t
 // RUN: %builtin -O0 %s -o %t && %t
 // RUN: %builtin -O2 %s -o %t && %t
 // RUN: %if cuda %{ %toolkit -O2 --offload-arch=sm_80,cpu %s -o %t && %t %}
