@@ -17,6 +17,9 @@
 // RUN: %builtin -c %s -o portable.o && %cuda/bin/cuobjdump -lptx portable.o | FileCheck %s --check-prefix=PORTABLE
 // PORTABLE: PTX file 1: portable.1.sm_75.ptx
 //
+// NVIDIA's runtime takes the same object. With no driver, that is as far as it gets.
+// RUN: %toolkit --goffload-runtime=vendor a.o -o vendor && ./vendor && llvm-nm vendor | not grep goffload_front
+//
 // DEFINE: %{arch} = 90a
 // DEFINE: %{same-bytes} = \
 // DEFINE:   %toolkit13 --offload-arch=sm_%{arch} --no-cuda-include-ptx=all -c %s -o one.o && \

@@ -1,5 +1,5 @@
 // RUN: %builtin -O2 %s -o %t && %t | FileCheck %s --match-full-lines --strict-whitespace
-// RUN: %if cuda %{ %toolkit %s -o %t && %t | FileCheck %s --match-full-lines --strict-whitespace %}
+// RUN: %if cuda %{ %toolkit -g --offload-arch=sm_80,cpu %s -o %t && %t | FileCheck %s --match-full-lines --strict-whitespace %}
 #include <cstdio>
 
 __global__ void print(const char *text) {

@@ -27,6 +27,9 @@ func Main() {
 	} else {
 		err = driver.Run(ctx, invocation(os.Args[1:]))
 	}
+	if errors.Is(err, syscall.EPIPE) { // as in "goffload -E a.cu | head"
+		err = interrupted(syscall.SIGPIPE)
+	}
 	if stop, ok := errors.AsType[interrupted](err); ok {
 		stop.die()
 	}
@@ -41,7 +44,7 @@ func Main() {
 func untilSignalled() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE} {
 		if !signal.Ignored(s) { // as under nohup
 			signal.Notify(signals, s)
 		}
@@ -69,7 +72,7 @@ func (i interrupted) Error() string { return syscall.Signal(i).String() }
 
 // die ends the process by the signal, which is how a shell or make knows to stop too.
 func (i interrupted) die() {
-	if s := syscall.Signal(i); s != syscall.SIGQUIT { // for which Go would print its stacks
+	if s := syscall.Signal(i); s != syscall.SIGQUIT && s != syscall.SIGPIPE { // Go would print its stacks, or carry on
 		signal.Reset(s)
 		if syscall.Kill(os.Getpid(), s) == nil {
 			time.Sleep(time.Second)

@@ -146,7 +146,8 @@ var options = []option{
 		-fveclib= -ftls-model= -fbasic-block- -fsplit-machine-functions -Wa, -masm= -mcmodel= -mfpmath= -mtls-
 		-mindirect-branch -mfunction-return= -mretpoline -mharden-sls= -mspeculative-load-hardening -mlvi- -mseses
 		-mstack -mlarge-data-threshold= -mbranches-within- -malign-branch -mpad-max-prefix-size= -mskip-rax-setup
-		-mregparm= -mabi= -mrecip -mprefer-vector-width= -fno-plt -gz`, form: joined, to: native},
+		-mregparm= -mabi= -mrecip -mprefer-vector-width= -fno-plt -gz -gdwarf64 -mlong-double-
+		-fpartition-static-data-sections -fglobal-isel -fexperimental-isel`, form: joined, to: native},
 	// Instrumentation and profiling, whose runtimes are in the host's program.
 	{names: `-finstrument-function -fpatchable-function-entry= -fxray- -fprofile- -fcs-profile- -fauto-profile
 		-fmemory-profile -fcoverage-mapping -fcoverage-mcdc -fpseudo-probe- -fsplit-stack

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,13 +42,14 @@ func gpuFlags(arch target.Arch) []string {
 	return flags
 }
 
-// codegenFlags are for a job that turns a GPU's IR into something else.
+// codegenFlags are for a job that turns a GPU's IR into something else. The pass
+// that made the IR has already warned of loops that it could not transform.
 func (p *planner) codegenFlags(arch target.Arch) []string {
 	kind := cmdline.Codegen
 	if arch.Family == target.AMDGCN {
 		kind |= cmdline.AMDCodegen
 	}
-	return slices.Concat(gpuFlags(arch), []string{"-ffp-contract=fast", "-Wno-override-module"}, p.For(kind, arch))
+	return slices.Concat(gpuFlags(arch), []string{"-ffp-contract=fast", "-Wno-override-module", "-Wno-pass-failed"}, p.For(kind, arch))
 }
 
 // hostOf says how the host compiles a source. It costs a run of clang, once for each language.
@@ -129,14 +131,17 @@ func (p *planner) assemble(c pass, toolkit *toolchain.CUDA, ptx, cubin string) {
 		p.For(cmdline.Ptxas, c.arch), []string{"--output-file", cubin, ptx})
 }
 
+// debugLevel matches what follows -g in the options that ask for debug information.
+var debugLevel = regexp.MustCompile(`^((gdb)?[123]?|dwarf(-\d)?|full|lldb|mlt|line-tables-only)$`)
+
 // debugsDevice reports whether clang gives the PTX full debug information, which
 // ptxas takes only without optimization.
 func (p *planner) debugsDevice(c pass) bool {
 	debugs := false
 	for _, a := range p.All("-g") {
 		if a.Reaches(c.kind(), c.arch) {
-			debugs = a.Value != "0" && a.Value != "line-directives-only"
+			debugs = debugLevel.MatchString(a.Value) || debugs && a.Value != "0" && a.Value != "line-directives-only"
 		}
 	}
-	return debugs && !p.Optimized(c.kind(), c.arch)
+	return debugs && (!p.Optimized(c.kind(), c.arch) || p.Has("--cuda-noopt-device-debug"))
 }
