@@ -57,7 +57,7 @@ func Run(ctx context.Context, inv Invocation) error {
 	if !offloads(request, env.Linked) {
 		return becomeClang(tools.Clang, request, inv.Args, words)
 	}
-	if err := checkInputs(request); err != nil {
+	if err := checkInputs(request, inv.Stderr); err != nil {
 		return err
 	}
 	return withScratch(env, func(env plan.Environment) error {
@@ -121,7 +121,7 @@ func becomeClang(clang *toolchain.Clang, r *cmdline.Request, given, expanded []s
 
 // checkInputs reports what every pass would, and what only shows on the disk: an
 // output that is an input under another name.
-func checkInputs(r *cmdline.Request) error {
+func checkInputs(r *cmdline.Request, stderr io.Writer) error {
 	output, _ := os.Stat(r.Output) // nil if there is none yet
 	for _, in := range r.Inputs() {
 		info, err := os.Stat(in.Path)
@@ -133,6 +133,8 @@ func checkInputs(r *cmdline.Request) error {
 			return err
 		case info.Mode().IsRegular() && os.SameFile(info, output):
 			return fmt.Errorf("%s is both an input and an output; choose another name with -o", in.Path)
+		case !in.Source && r.Goal != cmdline.Linked && !r.Has("-w", "-Qunused-arguments"):
+			_, _ = fmt.Fprintf(stderr, "goffload: warning: %s is unused, since nothing is linked; if it is a source, name its language with -x\n", in.Path)
 		}
 	}
 	return nil

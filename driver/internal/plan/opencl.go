@@ -70,8 +70,17 @@ func (p *planner) openCLImages(check pass, checked string) (archs []target.Arch,
 			return nil, nil, err
 		}
 		c.file, c.needs = check.file, []string{gate}
-		images = append(images, c.temp(".image"))
-		p.runPass(c, c.temp(".image"), map[target.Family][]string{target.NVPTX: {"-S"}, target.SPIRV: {"-c"}}[arch.Family]...)
+		image := c.temp(".image")
+		switch images = append(images, image); arch.Family {
+		case target.NVPTX:
+			p.runPass(c, c.temp(".ptx"), "-S")
+			check := steps.CheckResolved{Lack: "neither this file nor libclc defines"}
+			p.step(c.source, "check symbols", check, []string{c.temp(".ptx")}, image).Target = c.target()
+		case target.SPIRV:
+			p.runPass(c, image, "-c")
+		default: // clang links AMD's code object too
+			p.runPass(c, image)
+		}
 	}
 	return archs, images, nil
 }

@@ -115,7 +115,8 @@ func (p *planner) linkGPU(arch target.Arch, list, image string) error {
 	if toolkit != nil {
 		ptx = c.temp(".ptx")
 	}
-	p.step(nil, "check symbols", steps.CheckResolved{}, []string{c.temp(".s")}, ptx).Target = arch.Name
+	check := steps.CheckResolved{Lack: "no object defines for the device; declare it target, and link its object"}
+	p.step(nil, "check symbols", check, []string{c.temp(".s")}, ptx).Target = arch.Name
 	if toolkit != nil {
 		p.assemble(c, toolkit, ptx, image)
 	}

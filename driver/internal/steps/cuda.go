@@ -17,21 +17,6 @@ import (
 	"goffload/linker"
 )
 
-// readPTX returns PTX in which only math is undefined, and that math.
-func readPTX(path, lack string) (text []byte, math []string, err error) {
-	if text, err = os.ReadFile(path); err != nil {
-		return nil, nil, err
-	}
-	math, others := linker.Unresolved(text)
-	if len(others) == 0 {
-		return text, math, nil
-	}
-	for i, name := range others {
-		others[i] = demangle.Filter(name)
-	}
-	return nil, nil, fmt.Errorf("device code uses %s, which %s", strings.Join(others, ", "), lack)
-}
-
 const notInThisFile = "this file does not define; define it here or in a header"
 
 // Lower turns PTX into the C of a CPU image.

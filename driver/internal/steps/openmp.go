@@ -196,15 +196,3 @@ func (s Register) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	}
 	return write(outputs[0], linker.OpenMPRegistration(paths))
 }
-
-// CheckResolved copies linked PTX, unless something in it is undefined. Without
-// ptxas, nothing else would notice.
-type CheckResolved struct{}
-
-func (CheckResolved) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
-	text, _, err := readPTX(inputs[0], "no object defines for the device; declare it target, and link its object")
-	if err != nil {
-		return err
-	}
-	return write(outputs[0], text)
-}

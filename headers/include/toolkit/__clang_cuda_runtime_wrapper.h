@@ -37,6 +37,10 @@ static __device__ __forceinline__ float nanf(const char *) { return __builtin_bi
 /* NVIDIA's macro breaks __attribute__((__noinline__)); clang has the keyword. */
 #undef __noinline__
 
+/* Clang ignores the managed attribute in CUDA, and would make two variables. */
+#undef __managed__
+#define __managed__ _Pragma("GCC error \"__managed__ variables are not supported; use cudaMallocManaged\"")
+
 #if defined(__GOFFLOAD_EXPORT_KERNELS)
 #undef __global__
 #define __global__ __attribute__((global, visibility("default")))
