@@ -31,11 +31,12 @@ demo: install-demo build
 
 test: install-test lint unit lit
 
-# The C that goes with Go code, and the C that goffload generates, are compiled
-# with the same warnings by the unit tests.
+# The unit tests give the same warnings to the runtime's front and to generated C.
+# The code that cgo adds to ours has unused parameters.
 lint:
 	go vet ./...
 	"$(TOOLS)/lint/bin/golangci-lint" run
+	CGO_CFLAGS="-O2 $(WARNINGS) -Wno-unused-parameter" go build ./runtime/...
 	clang-19 $(WARNINGS) -fsyntax-only examples/host.c runtime/core/*.c runtime/internal/cpu/*.c linker/csrc/cpu_device.c
 	clang-19 $(WARNINGS) -fsyntax-only -fopenmp examples/jacobi.c
 
