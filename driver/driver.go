@@ -106,11 +106,10 @@ func offloads(r *cmdline.Request, linked plan.Contents) bool {
 
 // becomeClang passes the arguments on as they were given, less goffload's own.
 func becomeClang(clang *toolchain.Clang, r *cmdline.Request, given, expanded []string) error {
-	own := func(word string) bool {
-		return slices.ContainsFunc(r.All("--goffload-"), func(a cmdline.Arg) bool { return a.Words[0] == word })
-	}
-	if r.Has("--goffload-") {
-		given = slices.DeleteFunc(expanded, own)
+	if own := r.All("--goffload-"); len(own) > 0 {
+		given = slices.DeleteFunc(expanded, func(word string) bool {
+			return slices.ContainsFunc(own, func(a cmdline.Arg) bool { return a.Words[0] == word })
+		})
 	}
 	argv := []string{clang.Path}
 	if r.CXX && (len(given) == 0 || !strings.HasPrefix(given[0], "-cc1")) {

@@ -26,10 +26,11 @@ const (
 
 // Files returns every header, by its path.
 func Files() (map[string][]byte, error) {
+	complexHeader := cudaComplexHeader()
 	files := map[string][]byte{
 		BuiltinCUDA + "/goffload/device_math.h": cudaOverloads(newHeader(), standard, posix, integer, extra),
-		BuiltinCUDA + "/complex.h":              cudaComplexHeader(),
-		Toolkit + "/complex.h":                  cudaComplexHeader(),
+		BuiltinCUDA + "/complex.h":              complexHeader,
+		Toolkit + "/complex.h":                  complexHeader,
 		Toolkit + "/goffload/late_math.h":       toolkitMathHeader(),
 		GPU + "/goffload/math_declarations.h":   mathDeclarations(),
 		OpenMP + "/math_gpu.h":                  gpuExtrasHeader(),

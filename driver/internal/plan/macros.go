@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"path/filepath"
-	"slices"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
@@ -57,8 +56,8 @@ func (p *planner) passes(s *source) (host pass, devices []pass, err error) {
 		}
 		return p.openMPPasses(s, archs)
 	case target.OpenCL:
-		archs, err := p.Archs()
-		for _, arch := range slices.DeleteFunc(archs, func(a target.Arch) bool { return !a.IsGPU() }) {
+		archs, err := p.openCLArchs()
+		for _, arch := range archs {
 			devices = append(devices, pass{source: s, arch: arch, flags: append(gpuFlags(arch), "-cl-no-stdinc")})
 		}
 		return pass{source: &source{Input: cmdline.Input{Path: s.Path, Type: "c"}, prefix: s.prefix}}, devices, err

@@ -54,12 +54,17 @@ func (p *planner) openCL(s *source) error {
 	return nil
 }
 
-// openCLImages adds an image for each GPU in --offload-arch. The CPU needs only the source.
+// openCLArchs returns the GPUs in --offload-arch. The CPU needs only the source.
+func (p *planner) openCLArchs() ([]target.Arch, error) {
+	archs, err := p.Archs()
+	return slices.DeleteFunc(archs, func(a target.Arch) bool { return !a.IsGPU() }), err
+}
+
+// openCLImages adds an image for each of them.
 func (p *planner) openCLImages(check pass, checked string) (archs []target.Arch, images []string, err error) {
-	if archs, err = p.Archs(); err != nil {
+	if archs, err = p.openCLArchs(); err != nil {
 		return nil, nil, err
 	}
-	archs = slices.DeleteFunc(archs, func(a target.Arch) bool { return !a.IsGPU() })
 	gate := check.temp(".checked")
 	if len(archs) > 0 {
 		p.step(check.source, "check symbols", steps.CheckOpenCL{}, []string{checked}, gate)

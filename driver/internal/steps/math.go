@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +55,7 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 		flags = []string{"-Xclang", "-disable-llvm-passes"}
 	}
 	// The code generator takes the PTX version from its flags, not from the IR.
-	attributes := module[max(0, strings.Index(string(module), "\nattributes #")):]
+	attributes := module[max(0, bytes.Index(module, []byte("\nattributes #"))):]
 	if version := ptxFeature.Find(attributes); version != nil {
 		flags = append(flags, "--cuda-feature="+string(version))
 	}
