@@ -44,11 +44,14 @@ func Main() {
 func untilSignalled() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE} {
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(s) { // as under nohup
 			signal.Notify(signals, s)
 		}
 	}
+	// While anything listens for SIGPIPE, a write to a closed pipe returns EPIPE, and the
+	// build gets to clean up. Ignoring the signal would pass that on to the jobs.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
 		cancel(interrupted((<-signals).(syscall.Signal)))
 		signal.Stop(signals) // a second one is not waited for
