@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"goffload/bundler/fatbin"
+	"goffload/bundler/internal/bitcode"
 	"goffload/bundler/internal/elfedit"
 	"goffload/bundler/offload"
 	"goffload/internal/target"
@@ -24,9 +25,9 @@ var Formats embed.FS
 
 // The sections that hold device code.
 const (
-	fatbinSection = ".nv_fatbin"
-	// OffloadSection holds OpenMP's containers: relocatable device code in an
-	// object, and linked images in an executable or a library.
+	FatbinSection = ".nv_fatbin"
+	// OffloadSection holds containers: relocatable device code in an object, and
+	// OpenMP's linked images in an executable or a library.
 	OffloadSection = ".llvm.offloading"
 	// OpenCLSection holds a container for each image of a .cl file.
 	OpenCLSection = ".goffload.opencl"
@@ -39,8 +40,11 @@ const OffloadSectionType = 0x6fff4c0b
 // not a fatbinary, so that no runtime accepts an object that was left with it.
 const Placeholder = "goffload: unbundled\n"
 
-// registrationPriority is just before the constructor priorities that programs may use.
-const registrationPriority = 100
+// RegistrationPriority is just before the constructor priorities that programs may use.
+const RegistrationPriority = 100
+
+// CUDAConstructor is the function in which clang has an object register its kernels.
+const CUDAConstructor = "__cuda_module_ctor"
 
 // AttachFatbinary puts a fatbinary where a CUDA host object has Placeholder.
 func AttachFatbinary(object, fatbinary []byte) ([]byte, error) {
@@ -49,10 +53,10 @@ func AttachFatbinary(object, fatbinary []byte) ([]byte, error) {
 		return nil, fmt.Errorf("host object: %w", err)
 	}
 	// Clang leaves the section out if the file has no kernel and no variable.
-	if o.Replace(fatbinSection, fatbinary) {
+	if o.Replace(FatbinSection, fatbinary) {
 		// Clang registers the kernels after the file's own initializers have run,
 		// and so those could not launch one. See testsuite/programs/constructors.cu.
-		if err := o.Prioritize("__cuda_module_ctor", registrationPriority); err != nil {
+		if err := o.Prioritize(CUDAConstructor, RegistrationPriority); err != nil {
 			return nil, fmt.Errorf("host object: %w", err)
 		}
 	}
@@ -74,6 +78,10 @@ func AttachContainers(object []byte, containers []offload.Container, hide bool) 
 	if err != nil {
 		return nil, fmt.Errorf("host object: %w", err)
 	}
+	return addContainers(o, target.OpenMP, containers)
+}
+
+func addContainers(o *elfedit.Object, language target.Language, containers []offload.Container) ([]byte, error) {
 	var data []byte
 	for _, c := range containers {
 		encoded, _ := c.Encode()
@@ -81,9 +89,13 @@ func AttachContainers(object []byte, containers []offload.Container, hide bool) 
 	}
 	const excludeFromLink = 0x80000000 // SHF_EXCLUDE
 	o.Add(elfedit.Section{Name: OffloadSection, Type: OffloadSectionType, Flags: excludeFromLink, Data: data})
-	o.Add(newUnit(target.OpenMP, data).section())
+	o.Add(newUnit(language, data).section())
 	return o.Bytes()
 }
+
+// AttachObject has bitcode for link-time optimization carry an object made from the
+// same source. Walk shows that object, with its device code.
+func AttachObject(module, object []byte) []byte { return bitcode.Attach(module, object) }
 
 var ptxVersion = regexp.MustCompile(`(?m)^\.version (\d+)\.(\d+)`)
 

@@ -39,7 +39,7 @@ func assemble(t *testing.T, source string) []byte {
 
 func read(t *testing.T, object []byte) (images []Image, units []Unit, err error) {
 	t.Helper()
-	err = visitELF(bytes.NewReader(object), "", func(o Object) (err error) {
+	err = visitObject(bytes.NewReader(object), "", func(o Object) (err error) {
 		if images, err = o.Images(); err == nil {
 			units, err = o.Units()
 		}

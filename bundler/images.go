@@ -33,13 +33,13 @@ const (
 	KeyKernels = "goffload.kernels"
 	// KeySymbol names the array that holds an OpenCL source.
 	KeySymbol = "goffload.symbol"
-	// KeyVersion is the version of a container in OpenCLSection.
+	// KeyVersion is the version of a container in OpenCLSection, or of a Module.
 	KeyVersion = "goffload.version"
 )
 
 // Images returns all the device code in the object.
 func (o Object) Images() ([]Image, error) {
-	fatbinaries, err := decodeAll(o, fatbinSection, fatbin.Decode)
+	fatbinaries, err := decodeAll(o, FatbinSection, fatbin.Decode)
 	if err != nil {
 		return nil, err
 	}

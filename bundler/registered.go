@@ -23,7 +23,7 @@ func RegisteredNames(object []byte) (names []string, cKernels map[string]bool, e
 		if name, ok := strings.CutPrefix(s.Name, "__device_stub__"); ok {
 			cKernels[name] = true
 		}
-		if s.Name != "__cuda_register_globals" && s.Name != "__cuda_module_ctor" {
+		if s.Name != "__cuda_register_globals" && s.Name != CUDAConstructor {
 			continue
 		}
 		found, err := stringsUsedBy(f, symbols, s)

@@ -17,9 +17,11 @@ type Unit struct {
 	Digest   [unitSize - 2]byte // of the relocatable device code
 }
 
+// UnitSection holds the marks.
+const UnitSection = ".goffload.units"
+
 // A mark is a version byte, a language byte and the digest.
 const (
-	unitSection = ".goffload.units"
 	unitVersion = 1
 	unitSize    = 32
 )
@@ -33,7 +35,7 @@ func newUnit(language target.Language, deviceCode []byte) Unit {
 
 func (u Unit) section() elfedit.Section {
 	data := append([]byte{unitVersion, byte(u.Language)}, u.Digest[:]...)
-	return elfedit.Section{Name: unitSection, Type: elf.SHT_PROGBITS, Data: data}
+	return elfedit.Section{Name: UnitSection, Type: elf.SHT_PROGBITS, Data: data}
 }
 
 func decodeUnits(data []byte) ([]Unit, error) {
@@ -44,7 +46,7 @@ func decodeUnits(data []byte) ([]Unit, error) {
 				mark[0], unitVersion)
 		}
 		if len(mark) < unitSize {
-			return nil, fmt.Errorf("truncated section %s", unitSection)
+			return nil, fmt.Errorf("truncated section %s", UnitSection)
 		}
 		u := Unit{Language: target.Language(mark[1])}
 		copy(u.Digest[:], mark[2:])

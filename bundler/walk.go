@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 
 	"goffload/bundler/internal/ar"
+	"goffload/bundler/internal/bitcode"
 	"goffload/bundler/offload"
 )
 
@@ -17,18 +19,20 @@ import (
 // such as a linker script.
 var ErrNotBinary = errors.New("not an object, archive, library or executable")
 
-// An Object is an ELF file, alone or in an archive. It is valid during the
+// An Object is an ELF file or bitcode, alone or in an archive. It is valid during the
 // visit that it is passed to.
 type Object struct {
 	Member string // its name in the archive, if any
 	file   *elf.File
+	// bitcode is the object, if it is a module. file is then what that carries, or empty.
+	bitcode []byte
 }
 
-// Walk visits the ELF file at path, or each one in the archive at path.
+// Walk visits the object at path, or each one in the archive at path.
 func Walk(path string, visit func(Object) error) error {
 	err := withFile(path, func(r *io.SectionReader) error {
 		if !ar.Is(prefix(r)) {
-			return visitELF(r, "", visit)
+			return visitObject(r, "", visit)
 		}
 		members, err := ar.Members(r)
 		if err != nil {
@@ -50,14 +54,14 @@ func Walk(path string, visit func(Object) error) error {
 
 func visitMember(archive string, m ar.Member, visit func(Object) error) error {
 	if m.Data != nil {
-		return visitELF(m.Data, m.Name, visit)
+		return visitObject(m.Data, m.Name, visit)
 	}
 	path := m.Name
 	if !filepath.IsAbs(path) {
 		// Not Join: a ".." must be resolved by the file system, through links.
 		path = filepath.Dir(archive) + "/" + path
 	}
-	return withFile(path, func(r *io.SectionReader) error { return visitELF(r, m.Name, visit) })
+	return withFile(path, func(r *io.SectionReader) error { return visitObject(r, m.Name, visit) })
 }
 
 func withFile(path string, use func(*io.SectionReader) error) error {
@@ -81,23 +85,47 @@ func prefix(r io.ReaderAt) []byte {
 	return b[:n]
 }
 
-func visitELF(r io.ReaderAt, member string, visit func(Object) error) error {
-	if !bytes.HasPrefix(prefix(r), []byte(elf.ELFMAG)) {
+func visitObject(r io.ReaderAt, member string, visit func(Object) error) (err error) {
+	o := Object{Member: member}
+	switch magic := prefix(r); {
+	case bytes.HasPrefix(magic, []byte(bitcode.Magic)):
+		if o.bitcode, err = io.ReadAll(io.NewSectionReader(r, 0, math.MaxInt64)); err != nil {
+			return err
+		}
+		carried, err := bitcode.Attached(o.bitcode)
+		if err != nil {
+			return err
+		}
+		if r = bytes.NewReader(carried); carried == nil {
+			o.file = &elf.File{FileHeader: elf.FileHeader{Type: elf.ET_REL}}
+			return visit(o)
+		}
+	case !bytes.HasPrefix(magic, []byte(elf.ELFMAG)):
 		return ErrNotBinary
 	}
-	f, err := elf.NewFile(r)
-	if err != nil {
+	if o.file, err = elf.NewFile(r); err != nil {
 		return fmt.Errorf("damaged or truncated ELF file: %w", err)
 	}
-	return visit(Object{member, f})
+	return visit(o)
 }
+
+// Name returns what a linker would call the object, which is at path or in it.
+func (o Object) Name(path string) string {
+	if o.Member == "" {
+		return path
+	}
+	return path + "(" + o.Member + ")"
+}
+
+// Has reports whether the object has a section of that name.
+func (o Object) Has(section string) bool { return o.file.Section(section) != nil }
 
 // Linked reports whether the object is an executable or a shared library.
 func (o Object) Linked() bool { return o.file.Type != elf.ET_REL }
 
 // Units returns a mark for each CUDA or OpenMP source that went into the object.
 func (o Object) Units() ([]Unit, error) {
-	data, err := o.contents(unitSection)
+	data, err := o.Contents(UnitSection)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +139,7 @@ func (o Object) Containers(section string) ([]offload.Container, error) {
 
 // decodeAll reads the records that a linker laid end to end, with padding.
 func decodeAll[T any](o Object, section string, decode func([]byte) (T, []byte, error)) ([]T, error) {
-	data, err := o.contents(section)
+	data, err := o.Contents(section)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +156,8 @@ func decodeAll[T any](o Object, section string, decode func([]byte) (T, []byte, 
 	}
 }
 
-func (o Object) contents(section string) ([]byte, error) {
+// Contents returns the sections of that name, joined.
+func (o Object) Contents(section string) ([]byte, error) {
 	var all []byte
 	for _, s := range o.file.Sections {
 		if s.Name != section || s.Type == elf.SHT_NOBITS {

@@ -1,8 +1,9 @@
-// Package driver is goffload as a compiler: it reads clang's arguments, and
+// Package driver is goffload as a compiler: it reads clang's or nvcc's arguments, and
 // either becomes clang or plans and runs the jobs of an offloading build.
 package driver
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -26,6 +27,8 @@ import (
 type Invocation struct {
 	Args           []string // without the program's name
 	CXX            bool     // as clang++
+	NVCC           bool     // as nvcc, even if no option shows that
+	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Colour         bool // Stderr shows colours
 }
@@ -36,86 +39,133 @@ var ErrFailed = errors.New("the build failed")
 // Run carries out the command. If it has nothing to offload, the process is
 // replaced by clang and Run does not return.
 func Run(ctx context.Context, inv Invocation) error {
-	words, err := cmdline.Expand(inv.Args)
+	c, err := read(inv)
 	if err != nil {
 		return err
 	}
-	request, err := parse(words, inv.CXX)
+	// Clang is left to enter the folder itself, and so starts where goffload did.
+	back, err := enter(c.Last("-working-directory").Value)
 	if err != nil {
 		return err
 	}
-	tools, err := findTools(request)
-	if err != nil {
-		return err
-	}
-	env := plan.Environment{Tools: tools, Colour: inv.Colour, IncludePath: filepath.SplitList(os.Getenv("CPATH"))}
-	if request.Goal == cmdline.Linked {
-		if env.Linked, err = plan.Inspect(request.LinkerFiles(os.Getenv("LIBRARY_PATH"))); err != nil {
+	if c.Goal == cmdline.Linked {
+		if c.env.Linked, err = plan.Inspect(c.LinkerFiles(os.Getenv("LIBRARY_PATH"))); err != nil {
 			return err
 		}
 	}
-	if !offloads(request, env.Linked) {
-		return becomeClang(tools.Clang, request, inv.Args, words)
+	if !c.offloads() {
+		if err := back(); err != nil {
+			return err
+		}
+		return c.becomeClang(inv)
 	}
-	if err := checkInputs(request, inv.Stderr); err != nil {
+	if err := checkInputs(c.Request, inv.Stderr); err != nil {
 		return err
 	}
-	return withScratch(env, func(env plan.Environment) error {
-		graph, err := plan.Build(request, env)
-		switch {
-		case err != nil:
-			return err
-		case request.Has("-###"):
-			return graph.Print(inv.Stderr)
+	c.env.IncludePath = filepath.SplitList(os.Getenv("CPATH"))
+	if c.env.Dir, err = os.Getwd(); err != nil {
+		return err
+	}
+	return withScratch(c.env, func(env plan.Environment) error { return c.build(ctx, inv, env) })
+}
+
+func enter(dir string) (back func() error, err error) {
+	if dir == "" {
+		return func() error { return nil }, nil
+	}
+	old, err := os.Getwd()
+	return func() error { return os.Chdir(old) }, cmp.Or(err, os.Chdir(dir))
+}
+
+func (c command) build(ctx context.Context, inv Invocation, env plan.Environment) error {
+	for _, in := range c.Inputs() {
+		if in.Path != "-" || env.Stdin != "" {
+			continue
 		}
-		return execute(ctx, inv, graph, job.Runner{Limit: request.Jobs, Scratch: env.Scratch, Notices: inv.Stderr})
-	})
-}
-
-func parse(words []string, cxx bool) (*cmdline.Request, error) {
-	command, err := cmdline.Parse(words)
-	if err != nil {
-		return nil, err
+		// Every pass reads it, and clang 19 aborts on a target region that is in no file.
+		if env.Stdin = filepath.Join(env.Scratch, "stdin.cl"); !c.Has("-###") { // only OpenCL shows the name
+			text, err := readAll(ctx, inv.Stdin)
+			if in.IsCFamily() || in.Language == target.CUDA {
+				text = append([]byte("#line 1 \"<stdin>\"\n"), bytes.TrimPrefix(text, []byte("\uFEFF"))...)
+			}
+			if err := cmp.Or(err, os.WriteFile(env.Stdin, text, 0o666)); err != nil {
+				return err
+			}
+		}
 	}
-	return cmdline.NewRequest(command, cxx)
-}
-
-func findTools(r *cmdline.Request) (*toolchain.Set, error) {
-	clang, err := toolchain.FindClang(cmp.Or(r.Clang, os.Getenv("GOFFLOAD_CLANG")))
-	if err != nil {
-		return nil, err
+	graph, err := plan.Build(c.Request, env)
+	if err == nil && c.Has("-###", "-v") {
+		err = graph.Print(inv.Stderr)
 	}
-	return toolchain.NewSet(clang, toolchain.Hints{
-		CUDAPath: r.Last("--cuda-path=").Value, IgnoreEnvironment: r.Has("--cuda-path-ignore-env"),
-		ROCmPath: r.Last("--rocm-path=").Value, ROCmLib: r.Last("--rocm-device-lib-path=").Value, Math: r.Math,
-	}), nil
+	if err != nil || c.Has("-###") {
+		return err
+	}
+	return execute(ctx, inv, graph, job.Runner{Limit: c.Jobs, Scratch: env.Scratch, Notices: inv.Stderr})
 }
 
-func offloads(r *cmdline.Request, linked plan.Contents) bool {
-	inputs := r.Inputs()
+// readAll does not make an interrupt wait for the end of the input.
+func readAll(ctx context.Context, stdin io.Reader) ([]byte, error) {
+	var text []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = io.ReadAll(stdin)
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		return text, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (c command) offloads() bool {
+	inputs, links := c.Inputs(), c.Goal == cmdline.Linked
 	switch {
-	case r.Goal == cmdline.Query || len(inputs) == 0 && !r.Has("-l"):
+	case c.Goal == cmdline.Query || len(inputs) == 0 && !c.Has("-l"):
 		return false
-	case linked.CUDA || linked.OpenMP || r.Last("--cuda-path=").Value == toolchain.BuiltinCUDA:
+	case c.env.Linked.CUDA || c.env.Linked.OpenMP || c.AsksForCUDA():
 		return true
-	case r.Goal == cmdline.Linked && r.OffloadsOpenMP(false):
+	case links && (c.OffloadsOpenMP(false) || c.NamesRuntime(target.CUDA) || c.NamesRuntime(target.OpenMP)):
 		return true
 	}
 	return slices.ContainsFunc(inputs, func(in cmdline.Input) bool { return in.Language != target.Plain })
 }
 
-// becomeClang passes the arguments on as they were given, less goffload's own.
-func becomeClang(clang *toolchain.Clang, r *cmdline.Request, given, expanded []string) error {
-	if own := r.All("--goffload-"); len(own) > 0 {
-		given = slices.DeleteFunc(expanded, func(word string) bool {
+// becomeClang passes the arguments on as they were given, less goffload's own and nvcc's.
+func (c command) becomeClang(inv Invocation) error {
+	args := inv.Args
+	if own := c.All("--goffload-"); c.NVCCOptions { // there is nothing to compile
+		args = nil
+		for _, a := range c.All("--version", "-v") {
+			args = append(args, a.Words...)
+		}
+	} else if len(own) > 0 {
+		isOwn := func(word string) bool {
 			return slices.ContainsFunc(own, func(a cmdline.Arg) bool { return a.Words[0] == word })
-		})
+		}
+		// Response files stay as they are unless they hold one, since they may be there for their length.
+		if args = slices.DeleteFunc(slices.Clone(args), isOwn); len(inv.Args)-len(args) < len(own) {
+			args, _ = cmdline.Expand(args) // it has been done once
+			args = slices.DeleteFunc(args, isOwn)
+		}
 	}
-	argv := []string{clang.Path}
-	if r.CXX && (len(given) == 0 || !strings.HasPrefix(given[0], "-cc1")) {
+	if inv.NVCC && slices.Contains(args, "--version") { // builds read this line
+		toolkit, err := c.env.Tools.CUDA()
+		if err == nil {
+			_, err = io.WriteString(inv.Stdout, toolchain.VersionOf(toolkit).Release())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	clang := c.env.Tools.Clang.Path
+	argv := []string{clang}
+	if c.CXX && (len(args) == 0 || !strings.HasPrefix(args[0], "-cc1")) {
 		argv = append(argv, "--driver-mode=g++")
 	}
-	return fmt.Errorf("cannot run %s: %w", clang.Path, syscall.Exec(clang.Path, append(argv, given...), os.Environ()))
+	return fmt.Errorf("cannot run %s: %w", clang, syscall.Exec(clang, append(argv, args...), os.Environ()))
 }
 
 // checkInputs reports what every pass would, and what only shows on the disk: an

@@ -32,20 +32,12 @@ type MacroRow struct {
 // Macros compares the passes that the options would give a source. A source among
 // them says only which language is meant; with none, it is OpenMP or else CUDA.
 func Macros(ctx context.Context, inv Invocation) (table MacroTable, err error) {
-	words, err := cmdline.Expand(inv.Args)
+	given, err := read(inv)
 	if err != nil {
 		return table, err
 	}
-	given, err := parse(words, inv.CXX)
-	if err != nil {
-		return table, err
-	}
-	tools, err := findTools(given)
-	if err != nil {
-		return table, err
-	}
-	err = withScratch(plan.Environment{Tools: tools}, func(env plan.Environment) error {
-		request, err := withEmptySource(given, env.Scratch)
+	err = withScratch(given.env, func(env plan.Environment) error {
+		request, err := withEmptySource(given.Request, env.Scratch)
 		if err != nil {
 			return err
 		}
@@ -69,8 +61,10 @@ func withEmptySource(r *cmdline.Request, scratch string) (*cmdline.Request, erro
 		empty.Value = filepath.Join(scratch, "empty.c")
 	}
 	args := slices.DeleteFunc(slices.Clone(r.Args), func(a cmdline.Arg) bool { return a.Name == "" || strings.HasPrefix(a.Name, "-M") })
-	request, err := cmdline.NewRequest(&cmdline.Command{Args: append(args, empty)}, r.CXX)
-	return request, cmp.Or(err, os.WriteFile(empty.Value, nil, 0o666))
+	request := *r
+	request.Goal = cmdline.Preprocessed
+	request.Command = &cmdline.Command{Args: append(args, empty), NVCC: r.NVCC}
+	return &request, os.WriteFile(empty.Value, nil, 0o666)
 }
 
 func compareMacros(r *cmdline.Request, dumps []plan.MacroDump) (table MacroTable, err error) {

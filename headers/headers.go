@@ -13,7 +13,8 @@ var static embed.FS
 
 // The folders of Files.
 const (
-	// BuiltinCUDA takes the place of a toolkit's include folder.
+	// BuiltinCUDA takes the place of a toolkit's include folder. Its public headers have
+	// guards, since a CMake build may find a second copy of them.
 	BuiltinCUDA = "cuda"
 	// Toolkit corrects how clang uses NVIDIA's headers. It is searched before both.
 	Toolkit = "toolkit"

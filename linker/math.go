@@ -25,6 +25,8 @@ func BindMath(module []byte) (bound []byte, needs []headers.Function) {
 			if b.declaration(f) {
 				lines[i] = ""
 			}
+		} else if ok && strings.HasPrefix(f.Name, headers.WrapperPrefix) { // from an object that was bound already
+			b.renames[f.Name] = f.Name + ".bound"
 		} else if strings.HasPrefix(line, "target triple") {
 			b.privateSpace = strings.Contains(line, "amdgcn")
 		} else if strings.HasPrefix(line, "  %") && strings.Contains(line, " = frem ") {

@@ -27,25 +27,22 @@ func Declarations(module []byte) []string {
 	return functions(module, func(f ir.Function) bool { return !f.Defined && !strings.HasPrefix(f.Name, "llvm.") })
 }
 
-// OpenCLKernels returns the kernels that a module for SPIR defines.
-func OpenCLKernels(module []byte) []string {
-	return functions(module, func(f ir.Function) bool { return f.Defined && strings.Contains(f.Prefix, "spir_kernel") })
-}
-
 var (
 	functionLinkage = regexp.MustCompile(`^define ((weak|weak_odr|linkonce|linkonce_odr|internal|private|dso_local|hidden|protected) )*`)
 	hiddenVariable  = regexp.MustCompile(`^(@\S+ = )((weak|weak_odr|linkonce|linkonce_odr|dso_local) )*hidden `)
 )
 
-// Internalize makes local all of a linked OpenMP module but its kernels and its
-// exported variables, so that the optimizer can fold and drop the rest.
+// Internalize makes local all of a linked module but its kernels and its exported
+// variables, so that the optimizer can fold and drop the rest.
 func Internalize(module []byte) []byte {
+	kernels := map[string]bool{}
+	for _, name := range Kernels(module) {
+		kernels[name] = true
+	}
 	var out []byte
 	for line := range strings.Lines(string(module)) {
 		f, ok := ir.ParseFunction(line)
-		// Clang 19 marks NVPTX's kernels elsewhere than in their prefix.
-		if ok && f.Defined && !strings.Contains(f.Prefix, "_kernel") && !strings.HasPrefix(f.Name, "__omp_offloading_") &&
-			!strings.Contains(f.Prefix, "available_externally") {
+		if ok && f.Defined && !kernels[f.Name] && !strings.Contains(f.Prefix, "available_externally") {
 			line = functionLinkage.ReplaceAllLiteralString(line, "define internal ")
 		} else if strings.HasPrefix(line, "@") {
 			line = hiddenVariable.ReplaceAllString(line, "${1}internal ")

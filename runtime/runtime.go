@@ -26,6 +26,9 @@ const (
 	Loader = "loader.o"
 	CUDA   = "cuda.o"
 	OpenMP = "openmp.o"
+
+	// CUDALibrary holds Loader and CUDA, for a link that goffload does not run.
+	CUDALibrary = "cuda.a"
 )
 
 // abis names the package whose exports each object forwards to.
@@ -34,8 +37,9 @@ var abis = map[string]string{"cuda": "internal/cudart", "openmp": "internal/omp"
 var export = regexp.MustCompile(`\n//export (\w+)`)
 
 // Sources returns a Go module that has no requirements, so it builds offline.
-func Sources() (map[string][]byte, error) {
-	files := map[string][]byte{"go.mod": []byte("module goffload\n\ngo 1.26\n")}
+// compiler is the goffload that programs are to ask first for a CPU image that they lack.
+func Sources(compiler string) (map[string][]byte, error) {
+	files := map[string][]byte{"go.mod": []byte("module goffload\n\ngo 1.26\n"), "compiler.txt": []byte(compiler)}
 	forwards := map[string][]byte{} // by package
 	for folder, tree := range map[string]fs.FS{"runtime": sources, "bundler": bundler.Formats} {
 		err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -71,5 +75,6 @@ func Commands(goTool, cc string) [][]string {
 	return [][]string{
 		{goTool, "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-ldflags=-s -w", "-o", "core.so", "./runtime/core"},
 		{cc, "-O2", "-fPIC", "-fcf-protection", "-c", "runtime/front/loader.c", "runtime/front/cuda.c", "runtime/front/openmp.c"},
+		{"ar", "rcsD", CUDALibrary, Loader, CUDA},
 	}
 }

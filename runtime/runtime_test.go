@@ -19,7 +19,7 @@ import (
 
 func mustSources(t *testing.T) map[string][]byte {
 	t.Helper()
-	files, err := Sources()
+	files, err := Sources("goffload")
 	if err != nil {
 		t.Fatal(err)
 	}

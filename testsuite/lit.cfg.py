@@ -3,7 +3,7 @@
 Parameters (-D NAME=VALUE):
   clang   the major version of clang to wrap; default 19
   build   the folder that holds bin/goffload and receives the tests' files
-  tools   the folder that holds the CUDA toolkits, as .ci/install leaves it
+  tools   the folder that holds the CUDA toolkits and CMake 4, as .ci/install leaves it
   strict  if set, a missing feature is an error and no test is skipped
 """
 
@@ -38,6 +38,9 @@ features: dict[str, Path] = {
     "libclc": Path("/usr/lib/clc/nvptx64--.bc"),
     "rocm": Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc"),
     "opencl": Path("/etc/OpenCL/vendors/pocl.icd"),
+    "ccache": Path("/usr/bin/ccache"),
+    "cmake": Path("/usr/bin/ninja"),
+    "cmake-4": tools / "cmake-4/bin/cmake",
     "sanitizers": llvm.parent / f"lib/clang/{clang}/lib/linux/libclang_rt.asan-{platform.machine()}.a",
 }
 for feature, witness in features.items():
@@ -70,6 +73,7 @@ config.substitutions += [
     ("%openmp", f"goffload {warnings} -fopenmp --offload-arch=cpu"),
     ("%nvptx", f"goffload {warnings} -fopenmp --offload-arch=sm_80 --cuda-path={quoted(cuda12)}"),
     ("%amd", f"goffload {warnings} -fopenmp --offload-arch=gfx90a"),
+    ("%tools", quoted(tools)),
     ("%cuda13", quoted(cuda13)),
     ("%cuda", quoted(cuda12)),
     ("%examples", quoted(suite.parent / "examples")),

@@ -3,6 +3,7 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -71,7 +72,7 @@ func ParseArch(name string) (Arch, error) {
 			return Arch{s.family, name}, nil
 		}
 	}
-	return Arch{}, fmt.Errorf("unknown offload architecture %q; use cpu, sm_NN, gfxNNN or spirv64", name)
+	return Arch{}, fmt.Errorf("unknown offload architecture %q; use cpu, sm_NN, gfxNNN, spirv64 or native", name)
 }
 
 func (a Arch) String() string {
@@ -90,4 +91,18 @@ func (a Arch) SM() (number int, suffix string) {
 	digits := strings.TrimRight(rest, "af")
 	number, _ = strconv.Atoi(digits) // zero for other families
 	return number, rest[len(digits):]
+}
+
+// Compare orders NVPTX architectures from the oldest.
+func (a Arch) Compare(b Arch) int {
+	x, _ := a.SM()
+	y, _ := b.SM()
+	return cmp.Or(x-y, strings.Compare(a.Name, b.Name))
+}
+
+// Serves reports whether code that was compiled for a can go into an image for b.
+// A newer NVIDIA GPU runs the PTX of an older one, unless that has a suffix.
+func (a Arch) Serves(b Arch) bool {
+	_, suffix := a.SM()
+	return a == b || a.Family == NVPTX && b.Family == NVPTX && suffix == "" && a.Compare(b) < 0
 }

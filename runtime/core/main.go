@@ -20,7 +20,7 @@ func goffload_core_register(r *C.struct_goffload_registration) {
 	owner, host, name := uintptr(r.owner), uintptr(r.host), uintptr(r.name)
 	switch r.kind {
 	case C.GOFFLOAD_ADD_CUDA_MODULE:
-		cudart.AddModule(owner)
+		cudart.AddModule(owner, name)
 	case C.GOFFLOAD_ADD_CUDA_KERNEL, C.GOFFLOAD_ADD_CUDA_VARIABLE:
 		cudart.AddSymbol(owner, host, name, r.kind == C.GOFFLOAD_ADD_CUDA_KERNEL)
 	case C.GOFFLOAD_REMOVE_CUDA_MODULE:

@@ -22,7 +22,7 @@ struct goffload_registration {
   uintptr_t kind;
   uintptr_t owner; /* a fatbinary's wrapper, or OpenMP's descriptor */
   uintptr_t host;  /* a kernel's stub or a variable's shadow */
-  uintptr_t name;  /* on the device */
+  uintptr_t name;  /* on the device; for a module, the path of goffload */
 };
 
 #endif

@@ -13,9 +13,16 @@ static void enqueue(enum goffload_registration_kind kind, void *module, const vo
   goffload_front_register((struct goffload_registration){kind, (uintptr_t)module, (uintptr_t)host, (uintptr_t)name});
 }
 
+/* The path of the goffload that linked this. */
+HIDDEN extern const char goffload_compiler[];
+__asm__(".pushsection .rodata\n"
+        "goffload_compiler: .incbin \"compiler.txt\"\n"
+        ".byte 0\n"
+        ".popsection");
+
 /* The wrapper of a fatbinary serves as its handle. */
 EXPORT void *__cudaRegisterFatBinary(void *wrapper) {
-  enqueue(GOFFLOAD_ADD_CUDA_MODULE, wrapper, NULL, NULL);
+  enqueue(GOFFLOAD_ADD_CUDA_MODULE, wrapper, NULL, goffload_compiler);
   return wrapper;
 }
 

@@ -6,7 +6,8 @@
 
 #include "../core/registration.h"
 
-#define EXPORT __attribute__((visibility("default")))
+/* Weak, so that a link which takes in the vendor's runtime as well uses only that. */
+#define EXPORT __attribute__((weak, visibility("default")))
 #define HIDDEN __attribute__((visibility("hidden")))
 
 /* Passes a registration to the core, or keeps it until there is one. */

@@ -15,16 +15,13 @@
 // RUN: env DOUBLE_SM=70 %t.default %{says}=ON-CPU
 // RUN: env DOUBLE_GPUS=0 %t.named %{says}=NONE,ON-CPU
 // RUN: env DOUBLE_SM=75 %t.named %{says}=OLD,ON-CPU
+// RUN: env DOUBLE_SM=75 %t.gpu %{says}=OLD,ON-CPU
 // RUN: env DOUBLE_SM=90 DOUBLE_VERSION=12000 %t.named %{says}=DRIVER,ON-CPU
 // NONE: goffload: running on the CPU, not on sm_80: NVIDIA's driver found no GPU
 // OLD: goffload: running on the CPU, not on sm_80: it has no image for this GPU; rebuild with --offload-arch=sm_75
 // DRIVER: goffload: running on the CPU, not on sm_80: its PTX, of version 8.{{.}}, is newer than the driver; {{.*}}
 // ON-GPU: Double 0: cudaSuccess 42
 // ON-CPU: goffload CPU: cudaSuccess 42
-//
-// RUN: env DOUBLE_GPUS=0 %t.gpu %{says}=GPU-ONLY
-// GPU-ONLY: goffload: kernel store: it was built for GPUs only, and is running on the CPU; rebuild with --offload-arch=cpu as well
-// GPU-ONLY: goffload CPU: cudaErrorNoKernelImageForDevice 0
 //
 // RUN: env GOFFLOAD_DEVICE=cuda DOUBLE_FAIL=cuInit:803 %t.named %{says}=FORCED
 // FORCED: goffload: GOFFLOAD_DEVICE is cuda, but NVIDIA's driver did not start (CUDA error 803)

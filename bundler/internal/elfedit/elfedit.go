@@ -89,11 +89,15 @@ func (o *Object) Replace(name string, data []byte) bool {
 // Add appends a section, and returns its index.
 func (o *Object) Add(s Section) int {
 	o.sections = append(o.sections, elf.Section64{
-		Name: uint32(len(o.names)), Type: uint32(s.Type), Flags: uint64(s.Flags), Addralign: alignment,
+		Name: o.addName(s.Name), Type: uint32(s.Type), Flags: uint64(s.Flags), Addralign: alignment,
 	})
-	o.names = append(append(o.names, s.Name...), 0)
 	o.place(len(o.sections)-1, s.Data)
 	return len(o.sections) - 1
+}
+
+func (o *Object) addName(name string) (offset uint32) {
+	offset, o.names = uint32(len(o.names)), append(append(o.names, name...), 0)
+	return offset
 }
 
 func (o *Object) place(i int, data []byte) {

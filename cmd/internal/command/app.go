@@ -1,12 +1,17 @@
 package command
 
-import "github.com/urfave/cli/v2"
+import (
+	"github.com/urfave/cli/v2"
 
-const description = `goffload takes clang's arguments, and goffload++ those of clang++. With nothing
-to offload they become clang. Otherwise, these matter most:
+	"goffload/driver"
+)
 
-  --offload-arch=LIST       cpu, sm_NN, gfxNNN, spirv64; CUDA's default is PTX and cpu
+const description = `goffload takes clang's arguments, and goffload++ those of clang++. Both take
+nvcc's too. With nothing to offload they become clang. Otherwise, these matter most:
+
+  --offload-arch=LIST       cpu, sm_NN, gfxNNN, spirv64, native; CUDA's default is PTX and cpu
   --cuda-path=DIR|builtin   a CUDA toolkit, or goffload's own headers
+  --goffload-cuda-path=DIR  the same, without making a command offload
   --goffload-clang=PATH     the clang to wrap, version 19 to 22 (or GOFFLOAD_CLANG)
   --goffload-jobs=N         how many jobs run at once
   --goffload-runtime=go|vendor
@@ -28,7 +33,7 @@ func newApp() *cli.App {
 		UsageText:   "goffload [clang's options] FILE...\ngoffload COMMAND [options]",
 		Description: description,
 		HideVersion: true,
-		Commands:    []*cli.Command{inspectCommand(), macrosCommand()},
+		Commands:    []*cli.Command{doctorCommand(), inspectCommand(), macrosCommand(), toolchainCommand(), lowerCommand()},
 		// Main prints errors and exits.
 		ExitErrHandler: func(*cli.Context, error) {},
 	}
@@ -38,4 +43,22 @@ func newApp() *cli.App {
 // swallow or reject those of a compiler.
 func isSubcommand(app *cli.App, first string) bool {
 	return first == "help" || app.Command(first) != nil
+}
+
+// withClangOptions completes a subcommand whose arguments the driver reads.
+func withClangOptions(command *cli.Command, action func(*cli.Context, driver.Invocation) error) *cli.Command {
+	command.SkipFlagParsing, command.HideHelp = true, true
+	command.Action = func(c *cli.Context) error {
+		if first := c.Args().First(); first == "--help" || first == "-h" {
+			return cli.ShowCommandHelp(c.Lineage()[1], command.Name)
+		}
+		return action(c, invocation(c.Args().Slice()))
+	}
+	return command
+}
+
+// lowerCommand is run by programs, whose runtime may be of any earlier release.
+func lowerCommand() *cli.Command {
+	command := &cli.Command{Name: "lower", Usage: "read PTX, and print a fatbinary with its CPU image", Hidden: true}
+	return withClangOptions(command, func(c *cli.Context, inv driver.Invocation) error { return driver.Lower(c.Context, inv) })
 }

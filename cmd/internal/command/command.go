@@ -61,9 +61,10 @@ func untilSignalled() context.Context {
 
 func invocation(args []string) driver.Invocation {
 	return driver.Invocation{
-		Args:   args,
-		CXX:    strings.Contains(filepath.Base(os.Args[0]), "++"),
-		Stdout: os.Stdout, Stderr: os.Stderr,
+		Args:  args,
+		CXX:   strings.Contains(filepath.Base(os.Args[0]), "++"),
+		NVCC:  filepath.Base(os.Args[0]) == "nvcc",
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		Colour: term.IsTerminal(syscall.Stderr) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == "",
 	}
 }

@@ -12,20 +12,17 @@ import (
 )
 
 func macrosCommand() *cli.Command {
-	return &cli.Command{
-		Name:            "macros",
-		Usage:           "show which predefined macros differ between the host and the devices, and why",
-		ArgsUsage:       "[clang's options] [FILE]",
-		SkipFlagParsing: true,
-		HideHelp:        true,
-		Action: func(c *cli.Context) error {
-			table, err := driver.Macros(c.Context, invocation(c.Args().Slice()))
-			if err != nil {
-				return err
-			}
-			return printMacros(c.App.Writer, table)
-		},
-	}
+	return withClangOptions(&cli.Command{
+		Name:      "macros",
+		Usage:     "show which predefined macros differ between the host and the devices, and why",
+		ArgsUsage: "[clang's options] [FILE]",
+	}, func(c *cli.Context, inv driver.Invocation) error {
+		table, err := driver.Macros(c.Context, inv)
+		if err != nil {
+			return err
+		}
+		return printMacros(c.App.Writer, table)
+	})
 }
 
 func printMacros(w io.Writer, table driver.MacroTable) error {

@@ -23,15 +23,34 @@ func (r *Request) archNames() (names []string) {
 	return names
 }
 
-// Archs returns the architectures in --offload-arch.
-func (r *Request) Archs() ([]target.Arch, error) {
-	var archs []target.Arch
+// native stands for the devices of this machine.
+const native = "native"
+
+// nativeArchs returns this machine's GPUs of those families, or else the CPU.
+func (r *Request) nativeArchs(families ...target.Family) []target.Arch {
+	gpus := slices.DeleteFunc(slices.Clone(r.GPUs()), func(a target.Arch) bool { return !slices.Contains(families, a.Family) })
+	if len(gpus) == 0 {
+		r.NativeIsCPU = true
+		return []target.Arch{target.CPUDevice}
+	}
+	return gpus
+}
+
+// Archs returns the architectures in --offload-arch, for a language that has
+// those families of GPU.
+func (r *Request) Archs(families ...target.Family) (archs []target.Arch, err error) {
 	for _, name := range r.archNames() {
-		arch, err := target.ParseArch(name)
-		if err != nil {
+		found := make([]target.Arch, 1)
+		if name == native {
+			found = r.nativeArchs(families...)
+		} else if found[0], err = target.ParseArch(name); err != nil {
 			return nil, err
 		}
-		archs = append(archs, arch)
+		for _, arch := range found {
+			if !slices.Contains(archs, arch) {
+				archs = append(archs, arch)
+			}
+		}
 	}
 	return archs, nil
 }
@@ -39,7 +58,7 @@ func (r *Request) Archs() ([]target.Arch, error) {
 // OpenMPArchs returns OpenMP's devices. With -fopenmp-targets they are those of
 // its triples, each named by -Xopenmp-target -march or else by --offload-arch.
 func (r *Request) OpenMPArchs(hasCUDA bool) ([]target.Arch, error) {
-	named, err := r.Archs()
+	named, err := r.Archs(target.NVPTX, target.AMDGCN)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +74,10 @@ func (r *Request) OpenMPArchs(hasCUDA bool) ([]target.Arch, error) {
 		candidates := append(r.openMPMarches(), named...)
 		candidates = slices.DeleteFunc(append(candidates, target.CPUDevice), func(a target.Arch) bool { return a.Family != family })
 		if len(candidates) == 0 {
-			return nil, fmt.Errorf("OpenMP target %s has no architecture; add --offload-arch", triple)
+			candidates = slices.DeleteFunc(slices.Clone(r.GPUs()), func(a target.Arch) bool { return a.Family != family })
+		}
+		if len(candidates) == 0 {
+			return nil, fmt.Errorf("OpenMP target %s has no architecture, and this machine has no such GPU; add --offload-arch", triple)
 		}
 		for _, a := range candidates {
 			if !slices.Contains(archs, a) {
@@ -72,15 +94,4 @@ func (r *Request) openMPMarches() (archs []target.Arch) {
 		archs = append(archs, arch)
 	}
 	return archs
-}
-
-// EmbedsPTX reports whether the fatbinary gets an architecture's PTX.
-func (r *Request) EmbedsPTX(arch target.Arch) bool {
-	embeds := true
-	for _, a := range r.All("--cuda-include-ptx=", "--no-cuda-include-ptx=") {
-		if a.Value == "all" || a.Value == arch.Name {
-			embeds = a.Name == "--cuda-include-ptx="
-		}
-	}
-	return embeds
 }

@@ -1,5 +1,6 @@
-// Package cmdline reads a clang command line. The table in options.go says how
-// each option is spelled and which jobs get it.
+// Package cmdline reads a command line. The table in options.go says how each of
+// clang's options is spelled and which jobs get it, and those in nvccoptions.go
+// translate nvcc's into them.
 package cmdline
 
 import (
@@ -16,12 +17,16 @@ type Arg struct {
 	Name  string // empty for an input
 	Value string
 	Words []string // what to pass on
+	// Typed is the user's own words, if this is the first Arg that came of them.
+	Typed []string
 	To    target.Kinds
 	// Only restricts it to one architecture, or to one family if it has no name.
 	Only target.Arch
 
 	// Type is an input's -x language, if one was given.
 	Type string
+	// Runtime is the language whose runtime library this names, if it names one.
+	Runtime target.Language
 
 	besideOutput bool
 }
@@ -29,11 +34,36 @@ type Arg struct {
 // A Command is a parsed command line.
 type Command struct {
 	Args []Arg
+	// NVCCOptions says that some options are nvcc's own.
+	NVCCOptions bool
+	// NVCC says that those which both compilers have mean what they do to nvcc.
+	NVCC bool
 }
 
-// Parse reads arguments in which response files have been expanded.
-func Parse(words []string) (*Command, error) {
-	var c Command
+// Parse reads arguments in which response files have been expanded. They are read
+// as nvcc would if asNVCC says so, or if some are nvcc's own and none shows that the
+// rest were written for clang, as CMake's are.
+func Parse(words []string, asNVCC bool) (*Command, error) {
+	if !asNVCC {
+		c, err := parse(words, indexNVCC(nvccOnly))
+		forClang := func(a Arg) bool {
+			return a.Name == "-x" && a.Value == "cuda" || a.Name == "--offload-arch=" && strings.HasPrefix(a.Words[0], "--cuda-gpu-arch=")
+		}
+		if err != nil || !c.NVCCOptions || slices.ContainsFunc(c.Args, forClang) {
+			return c, err
+		}
+	}
+	c, err := parse(words, indexNVCC(nvccOnly, nvccReadings))
+	if err != nil {
+		return nil, err
+	}
+	c.NVCCOptions, c.NVCC = true, true
+	c.withNVCCDefaults()
+	return c, nil
+}
+
+func parse(words []string, nvcc nvccIndex) (c *Command, err error) {
+	c = &Command{}
 	language, onlyInputs := "", false
 	for len(words) > 0 {
 		word := words[0]
@@ -42,27 +72,48 @@ func Parse(words []string) (*Command, error) {
 				word = "./" + word
 			}
 			if word != "" { // clang passes over empty arguments
-				c.Args = append(c.Args, Arg{Value: word, Words: []string{word}, Type: language})
+				c.Args = append(c.Args, Arg{Value: word, Words: []string{word}, Typed: words[:1], Type: language, Runtime: runtimeIn(word)})
 			}
 			words = words[1:]
 			continue
 		}
-		a, err := parseOption(words)
+		args, count, err := c.next(words, nvcc)
 		if err != nil {
 			return nil, err
 		}
-		words = words[len(a.Words):]
-		switch a.Name {
-		case "--":
-			onlyInputs = true
-		case "-x":
-			if language = a.Value; language == "none" {
-				language = ""
+		for i, a := range args {
+			if i == 0 {
+				args[i].Typed = words[:count]
+			}
+			if onlyInputs = a.Name == "--"; a.Name == "-x" {
+				language = canonicalType(a.Value)
 			}
 		}
-		c.Args = append(c.Args, unwrap(a)...)
+		c.Args, words = append(c.Args, args...), words[count:]
 	}
-	return &c, nil
+	c.Args, err = finishCompilerOptions(c.Args)
+	return c, err
+}
+
+// next reads the option that words begin with, and says how many it takes up.
+func (c *Command) next(words []string, nvcc nvccIndex) (args []Arg, count int, err error) {
+	if m, ok := nvcc.match(words); ok {
+		c.NVCCOptions = true
+		args, err = m.translate()
+		return args, len(m.words), err
+	}
+	a, err := parseOption(words)
+	if err != nil {
+		return nil, 0, err
+	}
+	return unwrap(a), len(a.Words), nil
+}
+
+func canonicalType(language string) string {
+	if canonical, ok := map[string]string{"none": "", "cu": "cuda"}[language]; ok {
+		return canonical
+	}
+	return language
 }
 
 func parseOption(words []string) (Arg, error) {
@@ -79,70 +130,6 @@ func parseOption(words []string) (Arg, error) {
 		a.Value = words[1]
 	}
 	return a, nil
-}
-
-// unwrap replaces an option that carries another by that one, bound for its jobs.
-func unwrap(a Arg) []Arg {
-	carried := func(to target.Kinds, only target.Arch) []Arg {
-		word := a.Words[1]
-		o, name := match(word)
-		if arch, err := target.ParseArch(word[len(name):]); name == "-march=" && err == nil {
-			return []Arg{{Name: "device -march=", Value: arch.Name}}
-		}
-		return []Arg{{Name: cmp.Or(o.as, name), Value: word[len(name):], Words: []string{word}, To: to, Only: only}}
-	}
-	const openMPDevices = target.OpenMPCPU | target.OpenMPGPUPasses
-	switch a.Name {
-	case "-Xarch_host":
-		return carried(host, target.Arch{})
-	case "-Xarch_device":
-		return carried(target.DevicePasses|Codegen, target.Arch{})
-	case "-Xarch_":
-		if arch, err := target.ParseArch(a.Value); err == nil {
-			return carried(target.DevicePasses|Codegen, arch)
-		}
-		if family, ok := FamilyOf(a.Value); ok {
-			return carried(target.DevicePasses|Codegen, target.Arch{Family: family})
-		}
-		a.Name = "unsupported"
-	case "-Xopenmp-target":
-		return carried(openMPDevices, target.Arch{})
-	case "-Xopenmp-target=":
-		if family, ok := FamilyOf(a.Value); ok {
-			return carried(openMPDevices, target.Arch{Family: family})
-		}
-		a.Name = "unsupported"
-	case "-Xcuda-ptxas":
-		return []Arg{{Name: a.Name, Words: a.Words[1:], To: Ptxas}}
-	case "-Xoffload-linker":
-		if family, ok := FamilyOf(strings.TrimPrefix(a.Value, "-")); a.Value == "" || ok && family == target.CPU {
-			return []Arg{{Name: a.Name, Words: []string{"-Xlinker", a.Words[1]}, To: CPUImage}}
-		}
-		a.Name = "unsupported"
-	case "-D":
-		if name, _, _ := strings.Cut(a.Value, "="); slices.Contains(hardeningMacros, name) {
-			a.To = native
-		}
-	case "-Wp,":
-		return unwrapMacros(a)
-	case "-Wp,-MD,", "-Wp,-MMD,":
-		return []Arg{{Name: strings.Trim(a.Name[len("-Wp"):], ",")}, {Name: "-MF", Value: a.Value, Words: []string{"-MF", a.Value}}}
-	}
-	return []Arg{a}
-}
-
-// hardeningMacros make a library's inline functions call checks that only the host has.
-var hardeningMacros = []string{"_FORTIFY_SOURCE", "_GLIBCXX_ASSERTIONS", "_LIBCPP_HARDENING_MODE"}
-
-// unwrapMacros reads Fedora's -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3 as its parts.
-func unwrapMacros(a Arg) (parts []Arg) {
-	for word := range strings.SplitSeq(a.Value, ",") {
-		if len(word) <= 2 || word[:2] != "-D" && word[:2] != "-U" {
-			return []Arg{a}
-		}
-		parts = append(parts, unwrap(Arg{Name: word[:2], Value: word[2:], Words: []string{"-Wp," + word}, To: passes})...)
-	}
-	return parts
 }
 
 // FamilyOf returns the family of devices that a target triple names.

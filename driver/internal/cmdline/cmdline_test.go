@@ -14,7 +14,7 @@ import (
 
 func request(t *testing.T, line string) *Request {
 	t.Helper()
-	c, err := Parse(strings.Fields(line))
+	c, err := Parse(strings.Fields(line), false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,8 +29,8 @@ func TestValuesAreNotInputs(t *testing.T) {
 	r := request(t, "-o a.cu -include b.cu -include-pch c.cu -Xclang d.cu -MF e.cu -segaddr f.cu g.cu -Xarch_sm_80 h.cu "+
 		"-Ii.cu -undef real.cu -x cl kernel -x none -unknown lib.a -- -dash.c")
 	want := []Input{
-		{"real.cu", "", true, target.CUDA}, {"kernel", "cl", true, target.OpenCL},
-		{"lib.a", "", false, target.Plain}, {"./-dash.c", "", true, target.Plain},
+		{Path: "real.cu", Source: true, Language: target.CUDA}, {Path: "kernel", Type: "cl", Source: true, Language: target.OpenCL},
+		{Path: "lib.a"}, {Path: "./-dash.c", Source: true},
 	}
 	if diff := cmp.Diff(want, r.Inputs()); diff != "" || r.Output != "a.cu" {
 		t.Errorf("output %q\n%s", r.Output, diff)
@@ -105,8 +105,8 @@ func TestRandomCommandsLoseNoWord(t *testing.T) {
 		for i := range words {
 			words[i] = vocabulary[random.IntN(len(vocabulary))]
 		}
-		c, err := Parse(words)
-		if err != nil {
+		c, err := Parse(words, false)
+		if err != nil || c.NVCCOptions {
 			continue
 		}
 		var again []string
@@ -174,7 +174,7 @@ func TestExpand(t *testing.T) {
 func TestLinkerFiles(t *testing.T) {
 	writeFiles(t, map[string]string{"libboth.a": "", "libboth.so": "", "libonly.a": ""})
 	got := request(t, "a.o b.c -lboth -lonly -Wl,-Bstatic,-lboth,c.a -l:libonly.a -labsent -L.").LinkerFiles("")
-	if want := strings.Fields("a.o ./libonly.a ./libboth.a c.a ./libonly.a"); !slices.Equal(got, want) {
+	if want := strings.Fields("a.o ./libboth.so ./libonly.a ./libboth.a c.a ./libonly.a"); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

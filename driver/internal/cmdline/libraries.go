@@ -1,10 +1,14 @@
 package cmdline
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"goffload/internal/target"
 )
 
 // systemLibraryDirs are where a linker looks after the user's folders.
@@ -13,12 +17,65 @@ var systemLibraryDirs = []string{
 	"/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib",
 }
 
-// LinkerFiles returns the objects and static archives that a link may take code
-// from: those it names, also through -Wl, and those that -l finds. The list may
-// include files that are neither.
+var (
+	linkerInput    = regexp.MustCompile(`\.(o|obj|a|so[.\d]*)$`)
+	runtimeLibrary = regexp.MustCompile(`^(?:-l(?::lib)?|(?:[^-].*/|/)?lib)(?:(cudart|cudart_static|cudadevrt)|omptarget)(?:\.a|\.so[.\d]*)?$`)
+)
+
+// runtimeIn returns the language whose runtime a word for the linker names.
+func runtimeIn(word string) target.Language {
+	if !strings.Contains(word, "cuda") && !strings.Contains(word, "omptarget") {
+		return target.Plain
+	}
+	switch m := runtimeLibrary.FindStringSubmatch(word); {
+	case m == nil:
+		return target.Plain
+	case m[1] == "":
+		return target.OpenMP
+	}
+	return target.CUDA
+}
+
+// NamesRuntime reports whether a library of the language's runtime is among the arguments.
+func (c *Command) NamesRuntime(language target.Language) bool {
+	return slices.ContainsFunc(c.Args, func(a Arg) bool { return a.Runtime == language })
+}
+
+// CUDARuntime says how the command would have NVIDIA's runtime linked: "static",
+// "shared" or "none", or "" if it does not say.
+func (c *Command) CUDARuntime() (how string) {
+	for _, a := range c.Args {
+		if a.Runtime == target.CUDA && strings.Contains(filepath.Base(a.Value), "cudart_static") {
+			how = "static"
+		} else if a.Runtime == target.CUDA && strings.Contains(filepath.Base(a.Value), "cudart") {
+			how = "shared"
+		}
+	}
+	return cmp.Or(how, c.Last("-cudart=").Value)
+}
+
+// RuntimeDirs returns the folders in which the link would find NVIDIA's runtime,
+// as far as the command names them.
+func (c *Command) RuntimeDirs() (dirs []string) {
+	for _, a := range c.Args {
+		if a.Name == "-L" {
+			dirs = append(dirs, a.Value)
+		} else if a.Name == "" && a.Runtime == target.CUDA {
+			dirs = append(dirs, filepath.Dir(a.Value))
+		}
+	}
+	return dirs
+}
+
+// LinkerFiles returns the objects and libraries that a link may take symbols from,
+// less the runtimes: those it names, also through -Wl, and those that -l finds. The
+// list may include files that are neither.
 func (r *Request) LinkerFiles(libraryPath string) []string {
 	var words, dirs, files []string
 	for _, a := range r.Args {
+		if a.Runtime != target.Plain {
+			continue
+		}
 		switch a.Name {
 		case "":
 			if a.inputType() == "" {
@@ -26,7 +83,7 @@ func (r *Request) LinkerFiles(libraryPath string) []string {
 			}
 		case "-l", "-L":
 			words = append(words, a.Name+a.Value)
-		case "-Xlinker":
+		case "-Xlinker", "-Xcompiler":
 			words = append(words, a.Value)
 		case "-Wl,":
 			words = append(words, strings.Split(a.Value, ",")...)
@@ -42,22 +99,23 @@ func (r *Request) LinkerFiles(libraryPath string) []string {
 	}
 	dirs = slices.Concat(dirs, filepath.SplitList(libraryPath), systemLibraryDirs)
 
-	static := r.Has("-static")
+	static, previous := r.Has("-static"), ""
 	for _, word := range words {
 		switch name, isLibrary := strings.CutPrefix(word, "-l"); {
 		case word == "-Bstatic" || word == "-Bdynamic":
 			static = word == "-Bstatic"
 		case isLibrary:
-			files = append(files, findArchive(name, dirs, static)...)
-		case strings.HasSuffix(word, ".a") || strings.HasSuffix(word, ".o"):
+			files = append(files, findLibrary(name, dirs, static)...)
+		case linkerInput.MatchString(word) && !strings.HasPrefix(word, "-") && previous != "-soname" && previous != "-h":
 			files = append(files, word)
 		}
+		previous = word
 	}
 	return files
 }
 
-// findArchive returns the file that -lname stands for, unless that is a shared library.
-func findArchive(name string, dirs []string, static bool) []string {
+// findLibrary returns the file that -lname stands for.
+func findLibrary(name string, dirs []string, static bool) []string {
 	exists := func(path string) bool {
 		_, err := os.Stat(path)
 		return err == nil
@@ -68,7 +126,7 @@ func findArchive(name string, dirs []string, static bool) []string {
 	}
 	for _, dir := range dirs {
 		if !exact && !static && exists(dir+"/lib"+name+".so") {
-			return nil
+			return []string{dir + "/lib" + name + ".so"}
 		}
 		if exists(dir + "/" + file) {
 			return []string{dir + "/" + file}

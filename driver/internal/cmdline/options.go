@@ -17,6 +17,7 @@ const (
 	Ptxas
 	CPUImage // compiles and links what runs on the CPU device
 	Helper   // compiles the small sources that goffload writes
+	LTO      // a host pass whose code is generated at the link
 )
 
 const (
@@ -24,8 +25,8 @@ const (
 	// Those that read the host's headers and dialect; OpenCL C has its own.
 	cFamily = passes &^ target.OpenCLPasses
 	host    = target.HostPasses | Link
-	native  = host | target.OpenMPCPU
-	x86     = native | HostProcessor
+	hostCPU = host | target.OpenMPCPU
+	x86     = hostCPU | HostProcessor
 	amd     = target.OpenMPAMD | target.OpenCLAMD | AMDCodegen
 	// An option that the table does not have goes where clang would send it.
 	unknown = cFamily | Link
@@ -79,6 +80,11 @@ var options = []option{
 	{names: "--language", form: separate, to: driver, as: "-x"},
 	{names: "--language=", form: joined, to: driver, as: "-x"},
 	{names: "--driver-mode=", form: joined, to: driver},
+	{names: "-save-temps --save-temps", form: joined, to: driver, as: "-save-temps"},
+	{names: "-MJ", form: joinedOrSeparate, to: driver},
+	{names: "-working-directory", form: separate, to: driver},
+	{names: "-working-directory=", form: joined, to: driver, as: "-working-directory"},
+	{names: "-v --verbose", to: unknown | target.OpenCLPasses, as: "-v"},
 	{names: "--version --help -help --help-hidden -dumpversion -dumpmachine -cc1 -cc1as", to: unknown, as: "--version"},
 	{names: "-print- --print-", form: joined, to: unknown, as: "--version"},
 	{names: "--print-file-name --print-prog-name", form: separate, to: unknown, as: "--version"},
@@ -94,7 +100,7 @@ var options = []option{
 	{names: "--offload-arch= --cuda-gpu-arch=", form: joined, to: driver, as: "--offload-arch="},
 	{names: "--no-offload-arch= --no-cuda-gpu-arch=", form: joined, to: driver, as: "--no-offload-arch="},
 	{names: "-fopenmp-targets= --offload-targets=", form: joined, to: driver, as: "-fopenmp-targets="},
-	{names: "--cuda-path= --cuda-include-ptx= --no-cuda-include-ptx=", form: joined, to: driver},
+	{names: "--ptxas-path= --cuda-path= --cuda-include-ptx= --no-cuda-include-ptx=", form: joined, to: driver},
 	{names: "--offload-host-only --cuda-host-only", to: driver, as: "--offload-host-only"},
 	{names: "--offload-device-only --cuda-device-only", to: driver, as: "--offload-device-only"},
 	{names: "--offload-host-device --cuda-compile-host-device", to: driver, as: "--offload-host-device"},
@@ -109,17 +115,26 @@ var options = []option{
 	{names: "-Xarch_host -Xarch_device -Xopenmp-target -Xcuda-ptxas", form: separate, to: driver},
 	{names: "-Xarch_ -Xopenmp-target= -Xoffload-linker", form: joinedAndSeparate, to: driver},
 	{names: "--rocm-path= --rocm-device-lib-path=", form: joined, to: driver},
+	{names: "-fgpu-default-stream= -cuid= -fuse-cuid=", form: joined, to: driver},
+	{names: "-fgpu-flush-denormals-to-zero -fcuda-flush-denormals-to-zero", to: unknown, as: "-fgpu-flush-denormals-to-zero"},
+	{names: "-fno-gpu-flush-denormals-to-zero -fno-cuda-flush-denormals-to-zero", to: unknown, as: "-fno-gpu-flush-denormals-to-zero"},
 	{names: "-fopenmp -fno-openmp", to: unknown},
 	{names: "-fopenmp=", form: joined, to: unknown},
 	{names: "--cuda-feature=", form: joined, to: target.NVPTXPasses | Codegen},
 	{names: "-cl-", form: joined, to: target.OpenCLPasses},
 	{names: "-std=cl -std=CL", form: joined, to: target.OpenCLPasses},
 
+	// What nvcc's options are translated to, where clang has nothing like them.
+	{names: "-dlink -lib -ptx -cubin -fatbin -lineinfo", to: driver},
+	{names: "-arch= -code= -gencode= -cudart= -ccbin= -odir= -keep-dir= -t=", form: joined, to: driver},
+	{names: "-Xcodegen", form: separate, to: driver},
+
 	// The preprocessor, warnings and code generation.
 	{names: "-D -U -I -isystem -iquote -idirafter", form: joinedOrSeparate, to: passes},
 	{names: "--include-directory", form: separate, to: passes, as: "-I"},
 	{names: "--include-directory=", form: joined, to: passes, as: "-I"},
 	{names: "--define-macro --undefine-macro", form: separate, to: passes},
+	{names: "-P -dM", to: unknown},
 	{names: "-W -fdiagnostics- -fno-diagnostics- -ferror-limit= -fmessage-length=", form: joined, to: passes | Link},
 	{names: "-w -pedantic -pedantic-errors -fcolor-diagnostics -fno-color-diagnostics", to: passes | Link},
 	{names: "-O", form: joined, to: passes | Link | Codegen},
@@ -134,7 +149,8 @@ var options = []option{
 	{names: "-mms-bitfields -mno-ms-bitfields", to: unknown},
 	{names: "-mcode-object-version= -mcumode -mno-cumode -munsafe-fp-atomics", form: joined, to: amd},
 	{names: "-fvisibility=", form: joined, to: passes | Link},
-	{names: "-flto -ffat-lto-objects -fwhole-program-vtables -fvirtual-function-elimination", form: joined, to: target.PlainHost | Link},
+	{names: "-flto -fno-lto -fwhole-program-vtables -fvirtual-function-elimination", form: joined, to: target.PlainHost | LTO | Link},
+	{names: "-ffat-lto-objects -fno-fat-lto-objects", to: target.PlainHost | Link},
 	{names: "--target=", form: joined, to: x86 | CPUImage | Helper},
 	{names: "-target", form: separate, to: x86 | CPUImage | Helper, as: "--target="},
 	{names: "--sysroot", form: separate, to: system},
@@ -147,7 +163,7 @@ var options = []option{
 		-mindirect-branch -mfunction-return= -mretpoline -mharden-sls= -mspeculative-load-hardening -mlvi- -mseses
 		-mstack -mlarge-data-threshold= -mbranches-within- -malign-branch -mpad-max-prefix-size= -mskip-rax-setup
 		-mregparm= -mabi= -mrecip -mprefer-vector-width= -fno-plt -gz -gdwarf64 -mlong-double-
-		-fpartition-static-data-sections -fglobal-isel -fexperimental-isel`, form: joined, to: native},
+		-fpartition-static-data-sections -fglobal-isel -fexperimental-isel`, form: joined, to: hostCPU},
 	// Instrumentation and profiling, whose runtimes are in the host's program.
 	{names: `-finstrument-function -fpatchable-function-entry= -fxray- -fprofile- -fcs-profile- -fauto-profile
 		-fmemory-profile -fcoverage-mapping -fcoverage-mcdc -fpseudo-probe- -fsplit-stack
@@ -157,9 +173,7 @@ var options = []option{
 	// Files that the host pass writes besides its output.
 	{names: "--coverage -coverage -ftest-coverage -fprofile-arcs -fstack-usage", to: host, besideOutput: true},
 	{names: "-gsplit-dwarf -ftime-trace -fsave-optimization-record -save-stats", form: joined, to: host, besideOutput: true},
-	{names: "-MJ", form: joinedOrSeparate, to: target.HostPasses, besideOutput: true},
 	{names: "-serialize-diagnostics --serialize-diagnostics", form: separate, to: target.HostPasses},
-	{names: "-save-temps --save-temps", form: joined, to: driver, as: "unsupported"},
 
 	// Linking.
 	{names: "-l -L -T -u -b -reexport_library", form: joinedOrSeparate, to: Link},
@@ -194,8 +208,6 @@ var options = []option{
 		-read_only_relocs -reexport_framework -resource-dir -seg_addr_table -seg_addr_table_filename
 		-segs_read_only_addr -segs_read_write_addr -specs --specs -umbrella -unexported_symbols_list
 		-weak_framework -weak_library -weak_reference_mismatches`, form: separate, to: unknown},
-	{names: "-working-directory", form: separate, to: driver, as: "unsupported"},
-	{names: "-working-directory=", form: joined, to: driver, as: "unsupported"},
 	{names: "-sectobjectsymbols -segaddr", form: twoValues, to: unknown},
 	{names: "-sectalign -sectcreate -sectorder -segcreate -segprot", form: threeValues, to: unknown},
 }

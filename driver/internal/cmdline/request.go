@@ -35,12 +35,18 @@ type Request struct {
 	Output string
 	CXX    bool // as clang++
 
-	Clang         string
-	Jobs          int
-	VendorRuntime bool
-	HostMacros    macros.Choice
-	LayoutCheck   bool
-	Math          string // "libclc" or "none"; empty for the best provider
+	Clang       string
+	CUDAPath    string // where there is no --cuda-path
+	Jobs        int
+	Runtime     string // "go" or "vendor"; empty if the link is to choose
+	HostMacros  macros.Choice
+	LayoutCheck bool
+	Math        string // "libclc" or "none"; empty for the best provider
+
+	// GPUs lists those of this machine.
+	GPUs func() []target.Arch
+	// NativeIsCPU says that "native" was asked for, and found none that would do.
+	NativeIsCPU bool
 }
 
 // NewRequest interprets a command line. Nothing in it is checked that only
@@ -61,6 +67,10 @@ func NewRequest(c *Command, cxx bool) (*Request, error) {
 	if mode := c.Last("--driver-mode=").Value; mode != "" {
 		r.CXX = mode == "g++"
 	}
+	if threads, _ := strconv.Atoi(c.Last("-t=").Value); threads > 0 { // zero is for all cores
+		r.Jobs = threads
+	}
+	r.GPUs = func() []target.Arch { return nil }
 	for _, a := range c.All("--goffload-") {
 		if err := r.setOwnOption(a.Value); err != nil {
 			return nil, fmt.Errorf("%s: %w", a.Words[0], err)
@@ -75,12 +85,14 @@ func (r *Request) setOwnOption(setting string) (err error) {
 		if r.Clang = value; value == "" {
 			return errors.New("expected the name or the path of a clang")
 		}
+	case "cuda-path":
+		r.CUDAPath = value
 	case "jobs":
 		if r.Jobs, err = strconv.Atoi(value); err != nil || r.Jobs < 1 {
 			return errors.New("expected a number of jobs, 1 or more")
 		}
 	case "runtime":
-		r.VendorRuntime = value == "vendor"
+		r.Runtime = value
 		return oneOf(value, "go", "vendor")
 	case "host-macros":
 		r.HostMacros = macros.Choice(value)
@@ -115,6 +127,14 @@ func (r *Request) Hides() bool {
 	return hides
 }
 
+// Relocatable reports whether CUDA's device code is left for the link to join.
+func (r *Request) Relocatable() bool { return r.Last("-fgpu-rdc", "-fno-gpu-rdc").Name == "-fgpu-rdc" }
+
+// AsksForCUDA reports whether the options make this a CUDA command, whatever its inputs.
+func (r *Request) AsksForCUDA() bool {
+	return r.NVCCOptions || r.Last("--cuda-path=").Value == "builtin"
+}
+
 // A Side is which passes a command runs.
 type Side uint8
 
@@ -137,6 +157,7 @@ type Input struct {
 	Type     string // its -x language, if one was given
 	Source   bool   // else it goes to the linker as it is
 	Language target.Language
+	Runtime  target.Language // the one whose runtime library it is, if any
 }
 
 var typesByExtension = map[string]string{
@@ -154,7 +175,7 @@ func (r *Request) Inputs() []Input {
 
 	var inputs []Input
 	for _, a := range r.All("") {
-		in := Input{Path: a.Value, Type: a.Type, Source: a.inputType() != ""}
+		in := Input{Path: a.Value, Type: a.Type, Source: a.inputType() != "", Runtime: a.Runtime}
 		switch t := a.inputType(); {
 		case family > target.CPU: // compiled straight for a device, with no host
 		case t == "cuda":
@@ -167,6 +188,14 @@ func (r *Request) Inputs() []Input {
 		inputs = append(inputs, in)
 	}
 	return inputs
+}
+
+// IsC reports whether the input is compiled as C by a command that is not clang++.
+func (in Input) IsC() bool { return Arg{Value: in.Path, Type: in.Type}.inputType() == "c" }
+
+// IsCFamily reports whether the input is C or C++, and not assembly, IR or preprocessed text.
+func (in Input) IsCFamily() bool {
+	return in.IsC() || Arg{Value: in.Path, Type: in.Type}.inputType() == "c++"
 }
 
 func (a Arg) inputType() string { return cmp.Or(a.Type, typesByExtension[filepath.Ext(a.Value)]) }

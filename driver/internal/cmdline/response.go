@@ -17,6 +17,7 @@ const maxResponseBytes = 64 << 20
 
 // Expand replaces each @file by the words in it, as clang does: names are
 // relative to the working folder, and a missing file stays as an input's name.
+// nvcc's --options-file is read likewise.
 func Expand(words []string) ([]string, error) {
 	e := expander{budget: maxResponseBytes}
 	err := e.expand(words)
@@ -30,7 +31,20 @@ type expander struct {
 }
 
 func (e *expander) expand(words []string) error {
-	for _, word := range words {
+	for i := 0; i < len(words); i++ {
+		word := words[i]
+		if name, paths, attached := strings.Cut(word, "="); name == "--options-file" || name == "-optf" {
+			if !attached && i+1 < len(words) {
+				i++
+				paths = words[i]
+			}
+			for path := range strings.SplitSeq(paths, ",") {
+				if err := e.expandFile(path); err != nil {
+					return fmt.Errorf("options file %s: %w", path, err)
+				}
+			}
+			continue
+		}
 		path, isFile := strings.CutPrefix(word, "@")
 		if isFile {
 			err := e.expandFile(path)

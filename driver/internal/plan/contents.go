@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"goffload/bundler"
 	"goffload/bundler/offload"
@@ -11,23 +12,45 @@ import (
 
 // Contents is what the objects and archives of a link hold.
 type Contents struct {
-	CUDA, OpenMP bool // as compiled by goffload
+	Files        []string // all that the link may read
+	CUDA, OpenMP bool     // some of them need that runtime
 
-	OpenMPFiles     []string
-	OpenMPArchs     []target.Arch
-	OpenMPInArchive bool
+	OpenMPCode, CUDACode Relocatable
+	OpenMPArchs          []target.Arch
+	// Modules are CUDA's, less those that an object from -dlink covers.
+	Modules []Module
+	Covered map[string]bool // by unit
+}
+
+// Relocatable is where a language's device code is yet to be linked from.
+type Relocatable struct {
+	Files     []string
+	InArchive bool
+}
+
+func (r *Relocatable) add(path string, o bundler.Object) {
+	if n := len(r.Files); n == 0 || r.Files[n-1] != path {
+		r.Files = append(r.Files, path)
+	}
+	r.InArchive = r.InArchive || o.Member != ""
+}
+
+// A Module is one in an object of the link.
+type Module struct {
+	bundler.Module
+	InArchive bool
 }
 
 // Inspect reads the files' section tables. What is not an object, or is damaged,
 // is left for the linker to judge.
 func Inspect(files []string) (Contents, error) {
-	var c Contents
+	c := Contents{Covered: map[string]bool{}}
 	seen := map[string]bool{}
 	for _, path := range files {
 		if seen[path] {
 			continue
 		}
-		seen[path] = true
+		seen[path], c.Files = true, append(c.Files, path)
 		var ours error
 		err := bundler.Walk(path, func(o bundler.Object) error {
 			if !o.Linked() { // a shared library has its own runtime
@@ -39,6 +62,7 @@ func Inspect(files []string) (Contents, error) {
 			return c, err
 		}
 	}
+	c.Modules = slices.DeleteFunc(c.Modules, func(m Module) bool { return c.Covered[m.Unit] })
 	return c, nil
 }
 
@@ -51,22 +75,33 @@ func (c *Contents) add(path string, o bundler.Object) error {
 		c.CUDA = c.CUDA || u.Language == target.CUDA
 		c.OpenMP = c.OpenMP || u.Language == target.OpenMP
 	}
+	// Another compiler's archive may well be unused, or come with a runtime of its own.
+	c.CUDA = c.CUDA || o.Member == "" && o.Has(bundler.FatbinSection)
+	covered, err := o.Contents(bundler.DeviceLinkSection)
+	if err != nil {
+		return err
+	}
+	for unit := range strings.FieldsSeq(string(covered)) {
+		c.Covered[unit] = true
+	}
 	containers, err := o.Containers(bundler.OffloadSection)
 	if len(units) == 0 {
 		err = nil // it is another compiler's, and the link may not need it
 	}
 	for _, container := range containers {
-		arch, err := target.ParseArch(bundler.ContainerArch(container))
-		if container.Producer != offload.OpenMP || err != nil {
-			continue
+		m, isCUDA, err := bundler.ModuleIn(container)
+		switch arch, errArch := target.ParseArch(bundler.ContainerArch(container)); {
+		case err != nil:
+			return err
+		case isCUDA:
+			c.Modules = append(c.Modules, Module{m, o.Member != ""})
+			c.CUDACode.add(path, o)
+		case container.Producer == offload.OpenMP && errArch == nil:
+			if !slices.Contains(c.OpenMPArchs, arch) {
+				c.OpenMPArchs = append(c.OpenMPArchs, arch)
+			}
+			c.OpenMPCode.add(path, o)
 		}
-		if !slices.Contains(c.OpenMPArchs, arch) {
-			c.OpenMPArchs = append(c.OpenMPArchs, arch)
-		}
-		if n := len(c.OpenMPFiles); n == 0 || c.OpenMPFiles[n-1] != path {
-			c.OpenMPFiles = append(c.OpenMPFiles, path)
-		}
-		c.OpenMPInArchive = c.OpenMPInArchive || o.Member != ""
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"goffload/bundler"
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
@@ -44,12 +45,17 @@ func gpuFlags(arch target.Arch) []string {
 
 // codegenFlags are for a job that turns a GPU's IR into something else. The pass
 // that made the IR has already warned of loops that it could not transform.
-func (p *planner) codegenFlags(arch target.Arch) []string {
-	kind := cmdline.Codegen
+func (p *planner) codegenFlags(c pass) []string {
+	kind, arch := cmdline.Codegen, c.arch
 	if arch.Family == target.AMDGCN {
 		kind |= cmdline.AMDCodegen
 	}
-	return slices.Concat(gpuFlags(arch), []string{"-ffp-contract=fast", "-Wno-override-module", "-Wno-pass-failed"}, p.For(kind, arch))
+	flags := append(gpuFlags(arch), "-Wno-override-module", "-Wno-pass-failed")
+	if !c.source.linked {
+		return slices.Concat(flags, []string{"-ffp-contract=fast"}, p.For(kind, arch))
+	}
+	// Each object's own options have marked what may be fused, and what is not to be optimized.
+	return slices.Concat(flags, p.For(kind, arch), []string{"-ffp-contract=on", "-O2"})
 }
 
 // hostOf says how the host compiles a source. It costs a run of clang, once for each language.
@@ -97,6 +103,8 @@ func (p *planner) installWrappers(arch target.Arch, math toolchain.Math) (string
 	return paths[0], nil
 }
 
+const flushToZero = "-fgpu-flush-denormals-to-zero"
+
 // generate binds the math of a GPU's optimized IR, and compiles it to output.
 // Unless strict, math that no provider has is left undefined.
 func (p *planner) generate(c pass, module, output string, strict bool, action ...string) error {
@@ -115,33 +123,62 @@ func (p *planner) generate(c pass, module, output string, strict bool, action ..
 	bound, flags := module+".bound.ll", module+".rsp"
 	p.step(c.source, "bind math", step, []string{module, wrappers}, bound, flags).Target = c.target()
 
-	args := slices.Concat(p.codegenFlags(c.arch), []string{"@" + flags}, action, []string{bound, "-o", output})
-	p.command(c.source, "generate code", args, []string{bound, flags}, output).Target = c.target()
+	args := slices.Concat(p.codegenFlags(c), []string{"@" + flags}, action, []string{bound, "-o", output})
+	if p.Last(flushToZero, "-fno-gpu-flush-denormals-to-zero").Name == flushToZero { // the math library's code follows this
+		args = append(args, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign")
+	}
+	p.command(c.source, "generate code", args, []string{bound, flags}, fileOutputs(output)...).Target = c.target()
 	return nil
 }
 
-func (p *planner) assemble(c pass, toolkit *toolchain.CUDA, ptx, cubin string) {
-	optimize := []string{"-O3"}
-	if p.debugsDevice(c) {
-		optimize = []string{"-O0", "-g"}
+// ptxasOptions are what a pass's options mean for ptxas.
+type ptxasOptions struct {
+	debug bundler.Debug
+	users []string
+}
+
+func (p *planner) ptxasOptions(c pass) ptxasOptions {
+	return ptxasOptions{p.debug(c), p.For(cmdline.Ptxas, c.arch)}
+}
+
+// assemble runs ptxas, which the caller knows to be installed.
+func (p *planner) assemble(c pass, options ptxasOptions, arch target.Arch, ptx, cubin string) {
+	toolkit, _ := p.Tools.CUDA()
+	optimize := map[bundler.Debug][]string{
+		bundler.NoDebug: {"-O3"}, bundler.Lines: {"-O3", "-lineinfo"}, bundler.FullDebug: {"-O0", "-g"},
+	}[options.debug]
+	if slices.ContainsFunc(options.users, ptxasLevel.MatchString) { // it warns of a second one
+		optimize = optimize[1:]
 	}
 	j := p.command(c.source, "assemble", nil, []string{ptx}, cubin)
 	j.Target = c.target()
-	j.Argv = slices.Concat([]string{toolkit.Ptxas, "-m64", "--gpu-name", c.arch.Name}, optimize,
-		p.For(cmdline.Ptxas, c.arch), []string{"--output-file", cubin, ptx})
+	j.Argv = slices.Concat([]string{toolkit.Ptxas, "-m64", "--gpu-name", arch.Name}, optimize, options.users, []string{"--output-file", cubin, ptx})
 }
 
-// debugLevel matches what follows -g in the options that ask for debug information.
-var debugLevel = regexp.MustCompile(`^((gdb)?[123]?|dwarf(-\d)?|full|lldb|mlt|line-tables-only)$`)
+var (
+	ptxasLevel = regexp.MustCompile(`^(-O|--opt-level)`)
+	// debugLevel matches what follows -g in the options that ask for debug information.
+	debugLevel = regexp.MustCompile(`^((gdb)?[123]?|dwarf(-\d)?|full|lldb|mlt|line-tables-only)$`)
+)
 
-// debugsDevice reports whether clang gives the PTX full debug information, which
-// ptxas takes only without optimization.
-func (p *planner) debugsDevice(c pass) bool {
-	debugs := false
+// debug returns what clang gives a pass's PTX. ptxas takes full debug information
+// only without optimization.
+func (p *planner) debug(c pass) bundler.Debug {
+	level := bundler.NoDebug
 	for _, a := range p.All("-g") {
-		if a.Reaches(c.kind(), c.arch) {
-			debugs = debugLevel.MatchString(a.Value) || debugs && a.Value != "0" && a.Value != "line-directives-only"
+		switch {
+		case !a.Reaches(c.kind(), c.arch):
+		case a.Value == "0":
+			level = bundler.NoDebug
+		case a.Value == "line-directives-only":
+			level = bundler.Lines
+		case debugLevel.MatchString(a.Value):
+			level = bundler.FullDebug
 		}
 	}
-	return debugs && (!p.Optimized(c.kind(), c.arch) || p.Has("--cuda-noopt-device-debug"))
+	if level == bundler.FullDebug && p.Optimized(c.kind(), c.arch) && !p.Has("--cuda-noopt-device-debug") ||
+		level == bundler.NoDebug && p.Has("-lineinfo") {
+		return bundler.Lines
+	}
+	return level
 }

@@ -2,112 +2,200 @@ package plan
 
 import (
 	"cmp"
-	"errors"
 	"path/filepath"
 	"slices"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
-	"goffload/driver/internal/toolchain"
+	"goffload/driver/internal/steps"
 	"goffload/internal/target"
 	"goffload/linker"
-	"goffload/runtime"
 )
 
-// A linkPlan is what a link adds to the user's command.
+// A linkPlan is a link being planned.
 type linkPlan struct {
 	cuda, openMP bool
 	cxx          bool
-	// replaced are the libraries whose place the runtime takes.
-	replaced []string
-	runtime  []string // arguments
-	needs    []string // files from other jobs
+	sources      []*source
+	runtimes     steps.ChooseRuntimes
+
+	args  []string // so far, without the output
+	needs []string // files from other jobs
+	trial string   // the result of a trial link, once one is planned
 }
 
-// startLink chooses the runtime, so that building it overlaps with compiling.
-func (p *planner) startLink() (*linkPlan, error) {
+func (p *planner) temp(name string) string { return filepath.Join(p.Scratch, name) }
+
+// startLink finds the runtimes, so that building goffload's overlaps with compiling.
+func (p *planner) startLink(sources []*source) (*linkPlan, error) {
 	l := &linkPlan{
-		cuda:   p.hasCUDA || p.Last("--cuda-path=").Value == toolchain.BuiltinCUDA,
-		openMP: p.Linked.OpenMP || p.OffloadsOpenMP(p.hasCUDA),
-		cxx:    p.CXX || p.hasCUDA,
+		sources: sources,
+		cuda:    p.hasCUDA || p.AsksForCUDA() || p.NamesRuntime(target.CUDA),
+		openMP:  p.Linked.OpenMP || p.OffloadsOpenMP(p.hasCUDA) || p.NamesRuntime(target.OpenMP),
+		cxx:     p.CXX || p.hasCUDA || p.NVCC,
 	}
-	if p.Has("-r") {
-		return &linkPlan{}, nil // device code passes through to the final link
+	if p.Has("-r", "-lib", "-dlink") { // the final link is yet to come
+		return &linkPlan{sources: sources}, nil
 	}
+	return l, p.findRuntimes(l)
+}
+
+func (p *planner) finishLink(l *linkPlan) error {
+	var inputs []string
+	rest := l.sources
+	for _, a := range p.Args {
+		if a.Name == "" {
+			a.Words, a.To, rest = []string{rest[0].output}, cmdline.Link, rest[1:]
+			inputs = append(inputs, a.Words...)
+		}
+		if a.Runtime == target.Plain && a.Reaches(cmdline.Link, target.Arch{}) {
+			l.args = append(l.args, a.Words...)
+		}
+	}
+	l.needs = append(l.needs, inputs...)
 	switch {
-	case !l.cuda && !l.openMP:
-		return l, nil
-	case p.VendorRuntime:
-		return l, p.vendorRuntime(l)
-	case p.Has("-static"):
-		return nil, errors.New("-static is not supported, because the runtime loads device code and NVIDIA's driver with dlopen; " +
-			"use -static-libstdc++ and -static-libgcc, or link statically only some libraries")
+	case p.Has("-dlink"):
+		return p.linkCUDA(l, cmp.Or(p.Output, p.inOutputDir("a_dlink.o")))
+	case p.Has("-lib"):
+		p.archive(inputs, cmp.Or(p.Output, p.inOutputDir("a.a")))
+		return nil
 	}
-	dir, needs, err := p.installRuntime()
-	l.needs, l.runtime = needs, []string{filepath.Join(dir, runtime.Loader)}
-	if l.cuda {
-		l.runtime = append(l.runtime, filepath.Join(dir, runtime.CUDA))
-		l.replaced = append(l.replaced, "cudart", "cudart_static", "cudadevrt")
+	if err := p.addRuntimes(l); err != nil {
+		return err
+	}
+
+	var registrations []string
+	if l.cuda && len(p.linkedModules()) > 0 {
+		registrations = append(registrations, p.temp("device_link.o"))
+		if err := p.linkCUDA(l, p.temp("device_link.o")); err != nil {
+			return err
+		}
 	}
 	if l.openMP {
-		l.runtime = append(l.runtime, filepath.Join(dir, runtime.OpenMP))
-		l.replaced = append(l.replaced, "omptarget")
+		registration, err := p.linkOpenMP(l)
+		if registrations = append(registrations, registration...); err != nil {
+			return err
+		}
 	}
-	l.runtime = append(l.runtime, "-ldl", "-lpthread")
-	return l, err
+	output := cmp.Or(p.Output, p.inOutputDir("a.out"))
+	// They come first, since the runtime may be an archive.
+	args := slices.Concat(p.mode(l.cxx), registrations, l.args, []string{"-o", output})
+	p.command(nil, "link", args, append(l.needs, registrations...), output).Cleanup = job.RemoveIfStarted
+	return nil
 }
 
-// vendorRuntime links NVIDIA's cudart and LLVM's libomptarget instead of goffload's.
-func (p *planner) vendorRuntime(l *linkPlan) error {
+// addRuntimes completes the host's arguments. Which runtime a program gets depends on
+// objects that may be yet to be compiled, so a job decides.
+func (p *planner) addRuntimes(l *linkPlan) error {
 	if l.cuda {
 		toolkit, err := p.Tools.CUDA()
-		if err != nil || toolkit == nil || toolkit.LibDir == "" {
-			return cmp.Or(err, errors.New("--goffload-runtime=vendor needs a CUDA toolkit with libcudart_static.a; pass --cuda-path=DIR"))
+		if err == nil && toolkit != nil { // for cuBLAS and its kin, as under nvcc
+			var placed cudaToolkit
+			placed, err = p.placeToolkit(toolkit)
+			for _, dir := range placed.libDirs {
+				l.args = append(l.args, "-L"+dir)
+			}
+			l.needs = append(l.needs, placed.needs...)
 		}
-		l.runtime = append(l.runtime, "-L"+toolkit.LibDir)
-		if !slices.ContainsFunc(p.All("-l"), func(a cmdline.Arg) bool { return a.Value == "cudart" }) {
-			l.runtime = append(l.runtime, "-lcudart_static", "-ldl", "-lrt", "-lpthread")
-		}
-	}
-	if l.openMP {
-		library, err := p.Tools.OpenMP()
 		if err != nil {
 			return err
 		}
-		l.runtime = append(l.runtime, "-lomptarget")
-		if library.LibDir != "" { // Debian keeps it off the loader's path
-			l.runtime = append(l.runtime, "-Xlinker", "-rpath", "-Xlinker", library.LibDir)
+	}
+	if l.openMP {
+		libomp, err := p.libompFlags()
+		if l.args = slices.Concat(l.args, libomp, linker.OpenMPLinkFlags()); err != nil {
+			return err
 		}
 	}
+	if len(l.runtimes.ABIs) == 0 {
+		return nil
+	}
+	l.runtimes.Sources, l.runtimes.Library = l.sourceNames(), p.Has("-shared")
+	l.runtimes.Trial = append([]string{p.Tools.Clang.Path, "-Qunused-arguments"}, p.trialArgs(l)...)
+	first, last := p.temp("runtime-first.rsp"), p.temp("runtime-last.rsp")
+	p.step(nil, "choose the runtime", l.runtimes, p.withoutRuntimes(l, slices.Concat(l.needs, p.Linked.Files)), first, last)
+	l.args, l.needs = slices.Concat([]string{"@" + first}, l.args, []string{"@" + last}), append(l.needs, last)
 	return nil
 }
 
-func (p *planner) finishLink(l *linkPlan, sources []*source) error {
-	var args []string
-	rest := sources
-	for _, a := range p.Args {
-		switch {
-		case a.Name == "":
-			args, l.needs, rest = append(args, rest[0].output), append(l.needs, rest[0].output), rest[1:]
-		case a.Name == "-l" && slices.Contains(l.replaced, a.Value):
-		case a.Reaches(cmdline.Link, target.Arch{}):
-			args = append(args, a.Words...)
+// withoutRuntimes returns the files once each, less the libraries that a runtime replaces.
+func (*planner) withoutRuntimes(l *linkPlan, files []string) []string {
+	seen := map[string]bool{}
+	for _, s := range l.sources {
+		seen[s.Path] = seen[s.Path] || s.Runtime != target.Plain
+	}
+	return slices.DeleteFunc(files, func(file string) (repeat bool) {
+		repeat, seen[file] = seen[file], true
+		return repeat
+	})
+}
+
+func (l *linkPlan) sourceNames() map[string]string {
+	names := map[string]string{}
+	for _, s := range l.sources {
+		if s.Source {
+			names[s.output] = s.Path
 		}
 	}
-	args = slices.Concat(p.mode(l.cxx), args, l.runtime)
-	if l.openMP {
-		libomp, err := p.libompFlags()
-		if err != nil {
-			return err
+	return names
+}
+
+// trialArgs are for a link that shows which members of archives the program needs.
+// Only the linker knows that.
+func (p *planner) trialArgs(l *linkPlan) []string {
+	args := slices.DeleteFunc(slices.Clone(l.args), func(word string) bool { return word == "-v" })
+	return slices.Concat(p.mode(l.cxx), args, []string{"-Wl,--unresolved-symbols=ignore-all"})
+}
+
+// gather adds the job that chooses a language's device code for a pass over the whole
+// program, and returns the response file that lists that code.
+func (p *planner) gather(l *linkPlan, c pass, code Relocatable) string {
+	step := steps.Gather{Language: c.source.Language, Arch: c.arch, Sources: l.sourceNames(), Covered: p.Linked.Covered}
+	var files []string
+	for _, s := range l.sources {
+		if s.Language == step.Language {
+			files = append(files, s.output)
 		}
-		args = slices.Concat(args, libomp, linker.OpenMPLinkFlags())
-		registration, err := p.linkOpenMP(l, sources, args)
-		if err != nil {
-			return err
-		}
-		args, l.needs = append(args, registration), append(l.needs, registration)
 	}
-	output := cmp.Or(p.Output, "a.out")
-	p.command(nil, "link", append(args, "-o", output), l.needs, output).Cleanup = job.RemoveIfStarted
-	return nil
+	// -dlink knows too little of the program, and takes every member.
+	if files, step.Trial = append(files, code.Files...), code.InArchive && !p.Has("-dlink"); step.Trial {
+		if l.trial == "" {
+			l.trial = p.temp("trial")
+			p.command(nil, "choose archive members", append(p.trialArgs(l), "-o", l.trial), l.needs, l.trial)
+		}
+		files = append(files, l.trial)
+	}
+	p.step(nil, "gather device code", step, files, c.temp(".list"), manifestOf(c)).Target = c.target()
+	return c.temp(".list")
+}
+
+func manifestOf(c pass) string { return c.temp(".json") }
+
+// wholeProgram returns what stands for the device code of the link.
+func (p *planner) wholeProgram(language target.Language) *source {
+	return &source{Input: cmdline.Input{Language: language}, prefix: p.temp("linked-" + language.String()), linked: true}
+}
+
+// joinBitcode links the bitcode in a list, and all of some libraries, and returns the IR.
+func (p *planner) joinBitcode(c pass, list string, libraries ...string) string {
+	args := append(p.codegenFlags(c), "@"+list, "-Wno-linker-warnings")
+	for _, library := range libraries {
+		args = append(args, "-Xclang", "-mlink-bitcode-file", "-Xclang", library)
+	}
+	args = append(args, "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-x", "ir", "/dev/null", "-o", c.temp(".ll"))
+	p.command(nil, "link device code", args, []string{list}, c.temp(".ll")).Target = c.target()
+	return c.temp(".ll")
+}
+
+// compileRegistration compiles the C that puts linked images in the program.
+func (p *planner) compileRegistration(source, object string) {
+	args := append(p.For(cmdline.Helper, target.Arch{}), "-w", "-fPIC", "-fcf-protection", "-c", source, "-o", object)
+	p.command(nil, "compile the registration", args, []string{source}, object)
+}
+
+// archive does what nvcc's -lib does. ar would add to an old archive, so it writes a new one.
+func (p *planner) archive(objects []string, output string) {
+	fresh := p.temp("archive.a")
+	p.command(nil, "archive", nil, objects, fresh).Argv = append([]string{"ar", "qcsD", fresh}, objects...)
+	p.step(nil, "copy", steps.Concatenate{}, []string{fresh}, output)
 }

@@ -46,7 +46,7 @@ func (p *planner) passes(s *source) (host pass, devices []pass, err error) {
 		}
 		if err == nil {
 			flags := []string{"-nocudainc", "-nocudalib", "-D__CUDACC__", "--cuda-path=" + p.headers.dir}
-			host, devices = p.cudaPasses(s, targets, cudaToolkit{flags: flags})
+			host, devices = p.cudaPasses(s, targets, cudaToolkit{flags: flags, needs: p.headers.files})
 		}
 		return host, devices, err
 	case target.OpenMP:

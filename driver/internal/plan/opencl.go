@@ -23,7 +23,11 @@ func (p *planner) openCL(s *source) error {
 		search.Dirs = append(search.Dirs, a.Value)
 	}
 	expanded, rule := s.temp(".cl"), s.temp(".cl.d")
-	p.step(s, "expand includes", steps.ExpandIncludes{SearchPath: search}, []string{s.Path}, expanded, rule)
+	file := s.Path
+	if file == "-" {
+		file, search.Quoted = p.Stdin, append([]string{"."}, search.Quoted...)
+	}
+	p.step(s, "expand includes", steps.ExpandIncludes{SearchPath: search}, []string{file}, expanded, rule)
 	if p.depfileFlags() != nil {
 		s.depfiles = []string{rule}
 	}
@@ -38,25 +42,26 @@ func (p *planner) openCL(s *source) error {
 		p.finalPasses(s, check)
 		return nil
 	}
+	defer p.keepTemps([]pass{check})
 	module, assembly := s.temp(".ll"), s.temp(".s")
 	p.runPass(check.with("-O0"), module, "-S", "-emit-llvm")
 	archs, images, err := p.openCLImages(check, module)
 	if err != nil {
 		return err
 	}
-	step := steps.EmbedSource{Symbol: clsource.Symbol(s.Path), Hidden: p.Hides(), Archs: archs}
+	step := steps.EmbedSource{Symbol: clsource.Symbol(file), Hidden: p.Hides(), Archs: archs}
 	p.step(s, "embed", step, append([]string{expanded, module}, images...), assembly)
 	if p.Goal == cmdline.Assembly {
 		p.step(s, "copy", steps.Concatenate{}, []string{assembly}, s.output)
 		return nil
 	}
-	p.command(s, "assemble", append(p.For(cmdline.Helper, target.Arch{}), "-c", assembly, "-o", s.output), []string{assembly}, s.output)
+	p.command(s, "assemble", append(p.For(cmdline.Helper, target.Arch{}), "-c", assembly, "-o", s.output), []string{assembly}, fileOutputs(s.output)...)
 	return nil
 }
 
 // openCLArchs returns the GPUs in --offload-arch. The CPU needs only the source.
 func (p *planner) openCLArchs() ([]target.Arch, error) {
-	archs, err := p.Archs()
+	archs, err := p.Archs(target.NVPTX, target.AMDGCN)
 	return slices.DeleteFunc(archs, func(a target.Arch) bool { return !a.IsGPU() }), err
 }
 

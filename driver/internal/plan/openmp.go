@@ -2,12 +2,12 @@ package plan
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/steps"
+	"goffload/driver/internal/toolchain"
 	"goffload/headers"
 	"goffload/internal/target"
 	"goffload/macros"
@@ -34,9 +34,13 @@ func (p *planner) openMPHeaders() (flags, needs []string, err error) {
 	if library.Header == nil {
 		return flags, p.headers.files, nil
 	}
-	// A folder of its own: the other headers beside it belong to another clang.
-	dir, needs, err := p.install("omp", steps.Install{Files: map[string][]byte{"omp.h": library.Header}}, nil, "omp.h")
+	dir, needs, err := p.installOpenMPHeader(library)
 	return append(flags, "-idirafter", dir), append(needs, p.headers.files...), err
+}
+
+// installOpenMPHeader gives another clang's omp.h a folder without the headers beside it.
+func (p *planner) installOpenMPHeader(library *toolchain.OpenMP) (dir string, needs []string, err error) {
+	return p.install("omp", steps.Install{Files: map[string][]byte{"omp.h": library.Header}}, nil, "omp.h")
 }
 
 // openMPPasses returns the host pass, and a device pass for each architecture.
@@ -84,12 +88,15 @@ func (p *planner) openMP(s *source) error {
 	if err != nil {
 		return err
 	}
+	defer p.keepTemps(p.onSide(host, devices))
 	if p.Goal < cmdline.Assembly || p.Side() == cmdline.HostOnly {
 		p.finalPasses(s, p.onSide(host, devices)...)
 		return nil
 	}
-	if !p.bundles() && (p.Side() != cmdline.DeviceOnly || len(devices) > 1) {
-		return errors.New("for OpenMP, -S and -emit-llvm show one pass; add --offload-host-only, or --offload-device-only with one architecture")
+	if !p.bundles() {
+		if err := p.checkDeviceOnly(len(devices)); err != nil {
+			return err
+		}
 	}
 
 	// Clang leaves a hidden variable out of the entries, and it would silently stop
@@ -106,7 +113,8 @@ func (p *planner) openMP(s *source) error {
 		c = c.with("-Xclang", "-fopenmp-host-ir-file-path", "-Xclang", module)
 		c.needs = append(slices.Clip(c.needs), module)
 		if !p.bundles() {
-			return p.openMPDeviceOnly(c)
+			err = cmp.Or(err, p.openMPDeviceOnly(c))
+			continue
 		}
 		objects = append(objects, c.temp(".o"))
 		if c.arch.IsGPU() { // it stays bitcode until the device link
@@ -115,28 +123,34 @@ func (p *planner) openMP(s *source) error {
 		p.runPass(p.dumping(c), c.temp(".o"), "-c")
 	}
 
-	object := p.hostObject(s)
-	if p.WritesBesideOutput() { // the names of those files are fixed by the front end
+	if !p.bundles() {
+		return err
+	}
+	switch object := p.hostObject(s); {
+	case p.staysIR():
+		args := append(p.For(cmdline.Helper, target.Arch{}), "-w", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", module, "-o", host.temp(".ll"))
+		p.command(s, "print the IR", args, []string{module}, host.temp(".ll"))
+	case p.WritesBesideOutput(): // the names of those files are fixed by the front end
 		p.runPass(host, object, "-c")
-	} else {
+	default:
 		args := slices.Concat(p.For(target.OpenMPHost, target.Arch{}), []string{"-c", module, "-o", object})
 		p.command(s, "generate code", args, []string{module}, object).Target = host.target()
 	}
-	inputs := slices.Concat([]string{object}, objects, p.compareLayouts(host, devices))
-	p.step(s, "attach", steps.AttachContainers{Archs: archs, Hide: p.Hides()}, inputs, s.output)
+	step := steps.AttachContainers{Archs: archs, Hide: p.Hides()}
+	p.attach(host, step, append(objects, p.compareLayouts(host, devices)...), steps.EditHostIR{Hide: p.Hides()})
 	return nil
 }
 
 // openMPDeviceOnly writes one device pass's output. A GPU's assembly has its math bound.
 func (p *planner) openMPDeviceOnly(c pass) error {
-	switch {
+	switch output := p.deviceOutput(c); {
 	case !c.arch.IsGPU() || p.Has("-emit-llvm"):
-		p.finalPasses(c.source, c)
+		p.runPass(c, output, p.action()...)
 	case p.Goal == cmdline.Assembly:
 		p.runPass(c, c.temp(".ll"), "-S", "-emit-llvm")
-		return p.generate(c, c.temp(".ll"), c.source.output, true, "-S")
+		return p.generate(c, c.temp(".ll"), output, true, "-S")
 	default:
-		p.finalPasses(c.source, c.with("-emit-llvm"))
+		p.runPass(c, output, "-c", "-emit-llvm")
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"goffload/driver/internal/cmdline"
@@ -22,51 +21,34 @@ func (p *planner) libompFlags() ([]string, error) {
 }
 
 // linkOpenMP links the device code of all the inputs into an image for each
-// architecture, and returns the object that registers the images.
-func (p *planner) linkOpenMP(l *linkPlan, sources []*source, hostLink []string) (string, error) {
+// architecture, and returns the object that registers the images, if there are any.
+func (p *planner) linkOpenMP(l *linkPlan) (objects []string, err error) {
 	archs := p.Linked.OpenMPArchs
 	if p.OffloadsOpenMP(p.hasCUDA) {
-		var err error
 		if archs, err = p.openMPArchs(); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
-	var files []string
-	for _, s := range sources {
-		if s.Language == target.OpenMP {
-			files = append(files, s.output)
-		}
+	if len(archs) == 0 { // the program only calls the runtime
+		return nil, nil
 	}
-	files = append(files, p.Linked.OpenMPFiles...)
-	temp := func(name string) string { return filepath.Join(p.Scratch, name) }
-
-	// Only the linker knows which members of an archive the program needs.
-	if p.Linked.OpenMPInArchive {
-		args := append(slices.Clip(hostLink), "-Wl,--unresolved-symbols=ignore-all", "-o", temp("trial"))
-		p.command(nil, "choose archive members", args, l.needs, temp("trial"))
-		files = append(files, temp("trial"))
-	}
-
+	program := p.wholeProgram(target.OpenMP)
 	var images []string
 	for _, arch := range archs {
-		list, image := temp(arch.Name+".rsp"), temp(arch.Name+".image")
-		p.step(nil, "gather device code", steps.Gather{Arch: arch, Trial: p.Linked.OpenMPInArchive}, files, list).Target = arch.Name
-		var err error
+		c := pass{source: program, arch: arch}
+		list, image := p.gather(l, c, p.Linked.OpenMPCode), c.temp(".image")
 		if arch.IsGPU() {
-			err = p.linkGPU(arch, list, image)
+			err = p.linkGPU(c, list, image)
 		} else {
 			err = p.linkCPUDevice(l, list, image)
 		}
-		if err != nil {
-			return "", err
+		if images = append(images, image); err != nil {
+			return nil, err
 		}
-		images = append(images, image)
 	}
-	source, object := temp("register.c"), temp("register.o")
-	p.step(nil, "register images", steps.Register{Archs: archs}, images, source)
-	args := append(p.For(cmdline.Helper, target.Arch{}), "-w", "-fPIC", "-fcf-protection", "-c", source, "-o", object)
-	p.command(nil, "compile the registration", args, []string{source}, object)
-	return object, nil
+	p.step(nil, "register images", steps.Register{Archs: archs}, images, program.temp(".c"))
+	p.compileRegistration(program.temp(".c"), program.temp(".o"))
+	return []string{program.temp(".o")}, nil
 }
 
 func (p *planner) linkCPUDevice(l *linkPlan, list, image string) error {
@@ -91,34 +73,30 @@ func (p *planner) linkCPUDevice(l *linkPlan, list, image string) error {
 
 // linkGPU joins the bitcode with OpenMP's device runtime, and generates the image:
 // a code object for AMD, and for NVIDIA a cubin, or PTX if there is no ptxas.
-func (p *planner) linkGPU(arch target.Arch, list, image string) error {
-	deviceRuntime, err := p.Tools.FindOpenMP(arch)
+func (p *planner) linkGPU(c pass, list, image string) error {
+	deviceRuntime, err := p.Tools.FindOpenMP(c.arch)
 	if err != nil {
 		return err
 	}
-	c := pass{source: &source{Input: cmdline.Input{Language: target.OpenMP}, prefix: filepath.Join(p.Scratch, "linked"), linked: true}, arch: arch}
-	// All of the runtime is linked, since optimizing adds calls to it.
-	args := slices.Concat(p.codegenFlags(arch), []string{
-		"@" + list, "-Xclang", "-mlink-bitcode-file", "-Xclang", deviceRuntime,
-		"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-x", "ir", "/dev/null", "-o", c.temp(".ll"),
-	})
-	p.command(nil, "link device code", args, []string{list}, c.temp(".ll")).Target = arch.Name
-	// A link often has no -O. Functions compiled without one are marked, and left alone.
-	if arch.Family == target.AMDGCN {
-		return p.generate(c, c.temp(".ll"), image, true, "-O2")
-	}
 	toolkit, err := p.Tools.CUDA()
-	if err = cmp.Or(err, p.generate(c, c.temp(".ll"), c.temp(".s"), true, "-O2", "-S")); err != nil {
+	action, code, checked := "-S", c.temp(".s"), image
+	switch {
+	case c.arch.Family == target.AMDGCN:
+		action, code, checked = "-c", c.temp(".unchecked.o"), c.temp(".o")
+	case toolkit != nil:
+		checked = c.temp(".ptx")
+	}
+	// All of the runtime is linked, since optimizing adds calls to it.
+	if err := cmp.Or(err, p.generate(c, p.joinBitcode(c, list, deviceRuntime), code, true, action)); err != nil {
 		return err
 	}
-	ptx := image
-	if toolkit != nil {
-		ptx = c.temp(".ptx")
-	}
 	check := steps.CheckResolved{Lack: "no object defines for the device; declare it target, and link its object"}
-	p.step(nil, "check symbols", check, []string{c.temp(".s")}, ptx).Target = arch.Name
-	if toolkit != nil {
-		p.assemble(c, toolkit, ptx, image)
+	p.step(nil, "check symbols", check, []string{code, manifestOf(c)}, checked).Target = c.target()
+	switch {
+	case c.arch.Family == target.AMDGCN:
+		p.command(nil, "link the image", append(gpuFlags(c.arch), checked, "-o", image), []string{checked}, image).Target = c.target()
+	case toolkit != nil:
+		p.assemble(c, p.ptxasOptions(c), c.arch, checked, image)
 	}
 	return nil
 }

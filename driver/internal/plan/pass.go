@@ -2,11 +2,15 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/depfile"
 	"goffload/driver/internal/steps"
+	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
 	"goffload/macros"
 )
@@ -39,17 +43,14 @@ func (c pass) with(flags ...string) pass {
 // runPass adds a pass that writes output, or nothing if that is empty.
 func (p *planner) runPass(c pass, output string, action ...string) {
 	s := c.source
-	takes := c.kind()
-	if takes == target.CUDADevice && macros.InstructionSets(takes, p.HostMacros) {
-		takes |= cmdline.HostProcessor
+	users := p.For(p.takes(c), c.arch)
+	if p.NVCC && s.IsC() && !p.CXX { // nvcc keeps its dialect of C++ from C
+		users = slices.DeleteFunc(users, func(word string) bool { return strings.HasPrefix(word, "-std=c++") })
 	}
-	args := slices.Concat(p.mode(p.CXX), c.flags, macros.Flags(c.kind(), p.HostMacros), p.For(takes, c.arch), c.last, action)
-	var outputs []string
+	args := slices.Concat(p.mode(p.CXX), c.flags, macros.Flags(c.kind(), p.HostMacros), users, c.last, action)
+	outputs := fileOutputs(output)
 	if output != "" {
 		args = append(args, "-o", output)
-	}
-	if output != "" && output != steps.Stdout {
-		outputs = append(outputs, output)
 	}
 	path := c.temp(".d")
 	if flags := p.depfileFlags(); flags != nil && c.file == "" && !slices.Contains(s.depfiles, path) {
@@ -60,6 +61,9 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 		args = append(args, "-x", s.Type)
 	}
 	file := cmp.Or(c.file, s.Path)
+	if file == "-" {
+		file, args = p.Stdin, append([]string{"-iquote", "."}, args...)
+	}
 	name := "device pass"
 	if c.kind().Has(target.HostPasses) {
 		name = "compile"
@@ -69,6 +73,18 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 	}
 	j := p.command(s, name, append(args, file), append([]string{file}, c.needs...), outputs...)
 	j.Target, j.Stdout = c.target(), c.stdout
+}
+
+// takes returns the destinations whose options a pass gets.
+func (p *planner) takes(c pass) target.Kinds {
+	switch kind := c.kind(); {
+	case kind == target.CUDADevice && macros.InstructionSets(kind, p.HostMacros):
+		return kind | cmdline.HostProcessor
+	case kind.Has(target.HostPasses) && p.optimizesAtLink():
+		return kind | cmdline.LTO
+	default:
+		return kind
+	}
 }
 
 func (*planner) mode(cxx bool) []string {
@@ -90,10 +106,8 @@ func (p *planner) depfileFlags() []string {
 	return nil
 }
 
-// bundles reports whether the request is for whole objects, with device code.
-func (p *planner) bundles() bool {
-	return p.Goal >= cmdline.Object && !p.Has("-emit-llvm") && p.Side() == cmdline.BothSides
-}
+// bundles reports whether the request is for the host's code with the device's in it.
+func (p *planner) bundles() bool { return p.Goal >= cmdline.Assembly && p.Side() == cmdline.BothSides }
 
 // action returns the flags that make clang stop at the request's goal.
 func (p *planner) action() []string {
@@ -123,8 +137,27 @@ func (p *planner) finalPasses(s *source, passes ...pass) {
 		p.runPass(c, output, p.action()...)
 	}
 	if len(parts) > 0 {
-		p.step(s, "join", steps.Concatenate{}, parts, s.output)
+		p.step(s, "join", steps.Concatenate{End: p.toolStamp(passes)}, parts, s.output)
 	}
+}
+
+// toolStamp returns line markers that keep a compiler cache from serving an object that
+// other tools made. Such a cache goes by this text, and sees neither the variables that
+// choose the tools nor their files. See testsuite/driver/ccache.test.
+func (p *planner) toolStamp(passes []pass) string {
+	if slices.ContainsFunc(p.Args, func(a cmdline.Arg) bool { return a.Name == "-P" || a.Name == "-dM" }) {
+		return ""
+	}
+	files := []string{p.Tools.Clang.Path}
+	for _, c := range passes {
+		if math, err := p.Tools.FindMath(c.arch); c.arch.IsGPU() && err == nil {
+			files = append(files, math.Libraries...)
+		}
+	}
+	if toolkit, _ := p.Tools.CUDA(); toolkit != nil { // an error has been seen if it matters
+		files = append(files, toolkit.Ptxas)
+	}
+	return fmt.Sprintf("# 1 %s\n# 1 \"<goffload %s>\"\n", strconv.Quote(p.headers.path(uncachedFile)), steps.Digest(nil, files, toolchain.Stamp(files), p.ExtraFlags))
 }
 
 // onSide returns the passes that --offload-host-only or --offload-device-only leave.
@@ -136,13 +169,4 @@ func (p *planner) onSide(host pass, devices []pass) []pass {
 		return devices
 	}
 	return append(slices.Clip(devices), host)
-}
-
-// hostObject returns where a host pass writes the object that device code is then
-// attached to.
-func (p *planner) hostObject(s *source) string {
-	if p.WritesBesideOutput() && s.output != steps.Stdout && s.output != "/dev/null" {
-		return s.output
-	}
-	return s.temp(".host.o")
 }

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"goffload/bundler"
 	"goffload/driver/internal/cmdline"
-	"goffload/driver/internal/depfile"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
@@ -21,9 +22,13 @@ import (
 type Environment struct {
 	Tools   *toolchain.Set
 	Scratch string // a folder for the files between jobs
+	Dir     string // the working folder
+	Stdin   string // a file with what was on standard input, if that is a source
 	Colour  bool   // stderr shows colours
 	// IncludePath is CPATH, which clang reads by itself except for OpenCL.
 	IncludePath []string
+	// ExtraFlags are those that came from the environment.
+	ExtraFlags []string
 	// Linked is what a link's objects and archives hold.
 	Linked Contents
 }
@@ -36,6 +41,8 @@ type planner struct {
 	hasCUDA   bool
 	headers   headerFolder
 	hosts     map[string]toolchain.Host // by language
+	modules   []bundler.Module          // the relocatable CUDA that this command compiles
+	warned    map[string]bool
 }
 
 // A source is one input on its way to an output.
@@ -51,7 +58,7 @@ func (s *source) temp(suffix string) string { return s.prefix + suffix }
 
 func newPlanner(r *cmdline.Request, env Environment) *planner {
 	return &planner{
-		Request: r, Environment: env, installed: map[string]bool{}, hosts: map[string]toolchain.Host{},
+		Request: r, Environment: env, installed: map[string]bool{}, hosts: map[string]toolchain.Host{}, warned: map[string]bool{},
 		hasCUDA: env.Linked.CUDA || slices.ContainsFunc(r.Inputs(), func(in cmdline.Input) bool { return in.Language == target.CUDA }),
 	}
 }
@@ -74,7 +81,7 @@ func Build(r *cmdline.Request, env Environment) (job.Graph, error) {
 	var link *linkPlan
 	if p.Goal == cmdline.Linked {
 		var err error
-		if link, err = p.startLink(); err != nil {
+		if link, err = p.startLink(sources); err != nil {
 			return nil, err
 		}
 	}
@@ -84,10 +91,14 @@ func Build(r *cmdline.Request, env Environment) (job.Graph, error) {
 		}
 	}
 	p.mergeDepfiles(sources)
+	p.describeCommands(sources)
 	if link != nil {
-		if err := p.finishLink(link, sources); err != nil {
+		if err := p.finishLink(link); err != nil {
 			return nil, err
 		}
+	}
+	if p.NativeIsCPU {
+		p.warn("this machine has no GPU that 'native' could stand for, so it stands for the CPU")
 	}
 	return p.graph, p.checkOutputs(inputs)
 }
@@ -110,16 +121,27 @@ func (p *planner) compile(s *source) error {
 // runtime API, as it could under nvcc.
 func (p *planner) plain(s *source) error {
 	c := pass{source: s}
-	if p.hasCUDA || p.Last("--cuda-path=").Value == toolchain.BuiltinCUDA {
+	if p.hasCUDA || p.AsksForCUDA() {
 		toolkit, err := p.cudaToolkit()
 		if err != nil {
 			return err
 		}
-		c.flags, c.needs = []string{"-idirafter", toolkit.include}, p.headers.files
+		for _, dir := range toolkit.includes {
+			c.flags = append(c.flags, "-idirafter", dir)
+		}
+		if c.needs = toolkit.needs; p.perThreadStream() {
+			c.flags = append(c.flags, perThreadStreamMacro)
+		}
 	}
 	p.finalPasses(s, c)
+	if s.IsCFamily() {
+		p.keepTemps([]pass{c})
+	}
 	return nil
 }
+
+// otherHost matches the name of a cross compiler.
+var otherHost = regexp.MustCompile(`^(aarch64|arm|powerpc|ppc|riscv|s390|i[3-6]86)\w*-`)
 
 func (p *planner) check(inputs []cmdline.Input) error {
 	if a := p.Last("unsupported"); a.Name != "" {
@@ -129,13 +151,19 @@ func (p *planner) check(inputs []cmdline.Input) error {
 	if p.Has("-m32") || triple != "" && (!strings.HasPrefix(triple, "x86_64") || !strings.Contains(triple, "linux")) {
 		return errors.New("goffload offloads only from 64-bit x86 Linux; remove --target or -m32")
 	}
+	if compiler := p.Last("-ccbin=").Value; otherHost.MatchString(filepath.Base(compiler)) {
+		return fmt.Errorf("goffload offloads only from 64-bit x86 Linux, and -ccbin %s asks for another host; use nvcc", compiler)
+	}
+	if stream := p.Last("-fgpu-default-stream="); stream.Name != "" && stream.Value != "legacy" && !p.perThreadStream() {
+		return fmt.Errorf("%s: expected legacy or per-thread", stream.Words[0])
+	}
 	sources := 0
 	for _, in := range inputs {
 		if in.Source {
 			sources++
 		}
-		if in.Path == "-" {
-			return errors.New("standard input cannot be a source in a command that offloads; put it in a file")
+		if in.Path == "-" && !in.Source {
+			return errors.New("-x is required when input is from standard input")
 		}
 	}
 	if p.Output != "" && sources > 1 && p.Goal != cmdline.Linked && p.Goal != cmdline.Checked {
@@ -147,87 +175,17 @@ func (p *planner) check(inputs []cmdline.Input) error {
 	return nil
 }
 
-// checkOutputs refuses a plan that would overwrite an input, or one result with another.
-func (p *planner) checkOutputs(inputs []cmdline.Input) error {
-	owners := map[string]string{}
-	for _, in := range inputs {
-		owners[filepath.Clean(in.Path)] = ""
-	}
-	for _, j := range p.graph {
-		for _, output := range j.Outputs {
-			owner, taken := owners[filepath.Clean(output)]
-			switch {
-			case output == steps.Stdout || strings.HasPrefix(output, "/dev/"):
-			case taken && owner == "":
-				return fmt.Errorf("%s is both an input and an output; choose another name with -o", output)
-			case taken && owner != j.Source && j.Source != "":
-				return fmt.Errorf("%s and %s would both write %s; compile them separately with -o", owner, j.Source, output)
-			case j.Source != "":
-				owners[filepath.Clean(output)] = j.Source
-			}
-		}
-	}
-	return nil
-}
-
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-
-func (p *planner) outputOf(s *source) string {
-	switch {
-	case p.Goal == cmdline.Linked:
-		return s.temp(".o")
-	case p.Goal == cmdline.Dependencies && p.Has("-MF"):
-		return p.Last("-MF").Value
-	case p.Output != "":
-		return p.Output
-	case p.Goal < cmdline.Assembly:
-		return steps.Stdout
-	}
-	extensions := map[cmdline.Goal][2]string{cmdline.Assembly: {".s", ".ll"}, cmdline.Object: {".o", ".bc"}}[p.Goal]
-	if p.Has("-emit-llvm") {
-		return stem(s.Path) + extensions[1]
-	}
-	return stem(s.Path) + extensions[0]
-}
-
-// mergeDepfiles writes what -MD or -M asks for, with the headers of every pass.
-func (p *planner) mergeDepfiles(sources []*source) {
-	merges := map[string]int{} // by path: a link with -o has one for all its sources
-	for _, s := range sources {
-		if len(s.depfiles) == 0 {
-			continue
-		}
-		path, object := stem(s.Path)+".d", stem(s.Path)+".o"
-		if p.Output != "" && p.Goal >= cmdline.Assembly {
-			path, object = strings.TrimSuffix(p.Output, filepath.Ext(p.Output))+".d", p.Output
-		}
-		if p.Goal == cmdline.Dependencies {
-			path = s.output
-		} else if p.Has("-MF") {
-			path = p.Last("-MF").Value
-		}
-		if i, ok := merges[path]; ok && path != steps.Stdout {
-			p.graph[i].Inputs = append(p.graph[i].Inputs, s.depfiles...)
-			continue
-		}
-		step := steps.MergeDepfiles{Phony: p.Has("-MP")}
-		for _, a := range p.All("-MT", "-MQ") {
-			if a.Name == "-MQ" {
-				a.Value = depfile.Escape(a.Value)
-			}
-			step.Targets = append(step.Targets, a.Value)
-		}
-		if step.Targets == nil {
-			step.Targets = []string{depfile.Escape(object)}
-		}
-		merges[path] = len(p.graph)
-		p.step(s, "depfile", step, s.depfiles, path)
-	}
-}
-
 // step adds a job that runs inside goffload. s is nil for a part of the link.
 func (p *planner) step(s *source, name string, step job.Step, inputs []string, outputs ...string) *job.Job {
 	return p.add(s, job.Job{Name: name, Step: step, Inputs: inputs, Outputs: outputs})
+}
+
+// warn adds a job that prints a warning, once.
+func (p *planner) warn(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !p.warned[text] && !p.Has("-w") {
+		p.warned[text] = true
+		p.step(nil, "warn", steps.Warn{Text: text}, nil)
+	}
 }
 
 // command adds a job that runs clang.

@@ -33,7 +33,7 @@ func (p *planner) install(name string, step steps.Install, key any, files ...str
 	return step.Dir, paths, nil
 }
 
-// A headerFolder holds package headers' files, and two that are not headers.
+// A headerFolder holds package headers' files, and three that no pass includes.
 type headerFolder struct {
 	dir   string
 	files []string // what a job that reads the folder lists among its inputs
@@ -42,6 +42,7 @@ type headerFolder struct {
 const (
 	placeholderFile      = "placeholder.fatbin"
 	cpuDeviceSupportFile = "cpu_device.c"
+	uncachedFile         = "uncached.h"
 )
 
 func (h headerFolder) path(name string) string { return filepath.Join(h.dir, name) }
@@ -55,9 +56,10 @@ func (p *planner) installHeaders() error {
 		return err
 	}
 	files[placeholderFile], files[cpuDeviceSupportFile] = []byte(bundler.Placeholder), linker.CPUDeviceSupport
+	files[uncachedFile] = []byte("/* A file that says __TIME__ makes ccache run the preprocessor for each lookup. */\n")
 	dir, paths, err := p.install("headers", steps.Install{Files: files}, nil, slices.Sorted(maps.Keys(files))...)
 	if err == nil {
-		p.headers = headerFolder{dir, paths[:1]}
+		p.headers = headerFolder{dir, paths[:1:1]}
 	}
 	return err
 }
@@ -65,7 +67,7 @@ func (p *planner) installHeaders() error {
 // installRuntime returns the folder of the runtime's objects, and a file that
 // stands for them among a job's inputs.
 func (p *planner) installRuntime() (dir string, needs []string, err error) {
-	files, err := runtime.Sources()
+	files, err := runtime.Sources(p.Tools.Self)
 	if err != nil {
 		return "", nil, err
 	}
@@ -78,5 +80,5 @@ func (p *planner) installRuntime() (dir string, needs []string, err error) {
 		Notice: "building the runtime with Go; this is done once, and can take a minute",
 	}
 	key := []any{goruntime.Version(), runtime.Commands("go", "cc"), runtime.Environment}
-	return p.install("runtime", step, key, runtime.Loader, runtime.CUDA, runtime.OpenMP)
+	return p.install("runtime", step, key, runtime.Loader, runtime.CUDA, runtime.OpenMP, runtime.CUDALibrary)
 }

@@ -17,13 +17,11 @@ import (
 	"goffload/linker"
 )
 
-const notInThisFile = "this file does not define; define it here or in a header"
-
 // Lower turns PTX into the C of a CPU image.
 type Lower struct{}
 
 func (Lower) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
-	text, _, err := readPTX(inputs[0], notInThisFile)
+	text, err := os.ReadFile(inputs[0])
 	if err == nil {
 		text, err = linker.Lower(text)
 	}
@@ -66,15 +64,11 @@ func (s Fatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []strin
 }
 
 func (s Fatbinary) entry(part Part, path, refusal string) (entry fatbin.Entry, math []string, err error) {
-	var data []byte
-	if part.Kind == fatbin.PTX {
-		data, math, err = readPTX(path, notInThisFile)
-	} else {
-		data, err = os.ReadFile(path)
-	}
+	data, err := os.ReadFile(path)
 	switch {
 	case err != nil:
 	case part.Kind == fatbin.PTX:
+		math, _ = linker.Unresolved(data)
 		entry, err = bundler.PTXEntry(part.Arch, data)
 	case part.Kind == fatbin.Cubin:
 		entry, err = bundler.CubinEntry(part.Arch, data)
@@ -94,7 +88,8 @@ func (AttachFatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []s
 	if err != nil {
 		return err
 	}
-	if err := checkKernels(files[0], files[1]); err != nil {
+	held, err := bundler.FatbinaryKernels(files[1])
+	if err := cmp.Or(err, checkKernels(files[0], held)); err != nil {
 		return err
 	}
 	object, err := bundler.AttachFatbinary(files[0], files[1])
@@ -105,10 +100,9 @@ func (AttachFatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []s
 }
 
 // checkKernels refuses an object that would fail at a launch instead.
-func checkKernels(object, fatbinary []byte) error {
-	names, cKernels, errHost := bundler.RegisteredNames(object)
-	held, err := bundler.FatbinaryKernels(fatbinary)
-	if err := cmp.Or(errHost, err); err != nil {
+func checkKernels(object []byte, held map[string]bool) error {
+	names, cKernels, err := bundler.RegisteredNames(object)
+	if err != nil {
 		return err
 	}
 	var missing []string
@@ -116,7 +110,8 @@ func checkKernels(object, fatbinary []byte) error {
 		if held[name] {
 			continue
 		}
-		if signature := demangle.Filter(name); cKernels[name] || strings.HasSuffix(signature, ")") {
+		plain, _, _ := strings.Cut(name, "__intern__") // what makes a static one's name unique
+		if signature := demangle.Filter(plain); cKernels[name] || strings.HasSuffix(signature, ")") {
 			missing = append(missing, "kernel "+signature)
 		}
 	}

@@ -5,8 +5,10 @@ package steps
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/renameio/v2"
 
@@ -46,11 +48,13 @@ func readAll(paths []string) (contents [][]byte, err error) {
 	return contents, nil
 }
 
-// Concatenate joins its inputs into its output.
-type Concatenate struct{}
+// Concatenate joins its inputs into its output, and ends that with some text.
+type Concatenate struct{ End string }
+
+func (s Concatenate) String() string { return fmt.Sprintf("{%q}", s.End) }
 
 // Run implements job.Step, as do the methods of the other types here.
-func (Concatenate) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+func (s Concatenate) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
 	parts, err := readAll(inputs)
 	if err != nil {
 		return err
@@ -59,13 +63,22 @@ func (Concatenate) Run(_ context.Context, sh *job.Shell, inputs, outputs []strin
 	for _, part := range parts {
 		all = append(all, part...)
 	}
-	return publish(sh, outputs[0], all)
+	return publish(sh, outputs[0], append(all, s.End...))
+}
+
+// Warn prints what the planner has to say.
+type Warn struct{ Text string }
+
+func (s Warn) Run(_ context.Context, sh *job.Shell, _, _ []string) error {
+	fmt.Fprintf(&sh.Stderr, "goffload: warning: %s\n", s.Text)
+	return nil
 }
 
 // MergeDepfiles joins the passes' depfiles into one rule.
 type MergeDepfiles struct {
 	Targets []string // escaped
 	Phony   bool
+	Except  string // a prerequisite that is temporary
 }
 
 func (s MergeDepfiles) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
@@ -77,5 +90,6 @@ func (s MergeDepfiles) Run(_ context.Context, sh *job.Shell, inputs, outputs []s
 		}
 		prerequisites = append(prerequisites, depfile.Read(string(rule))...)
 	}
+	prerequisites = slices.DeleteFunc(prerequisites, func(name string) bool { return name == s.Except })
 	return publish(sh, outputs[0], depfile.Write(s.Targets, prerequisites, s.Phony))
 }

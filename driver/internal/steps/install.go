@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -17,11 +18,12 @@ import (
 )
 
 // Install makes a folder in the store, unless its outputs are there already. It
-// writes Files, runs Commands among them, and keeps the outputs. The folder's
+// writes Files and Links, runs Commands among them, and keeps the outputs. The folder's
 // name covers its contents, so it never changes and builds can share it.
 type Install struct {
 	Dir      string
 	Files    map[string][]byte
+	Links    map[string]string // symbolic ones, and where they lead
 	Commands [][]string
 	Env      []string
 	Notice   string // tells the user why this takes long
@@ -83,7 +85,17 @@ func (s Install) build(ctx context.Context, sh *job.Shell, outputs []string) (er
 	defer func() { err = errors.Join(err, os.RemoveAll(work)) }()
 	for name, data := range s.Files {
 		path := filepath.Join(work, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), write(path, data)); err != nil {
+		mode := os.FileMode(0o666)
+		if bytes.HasPrefix(data, []byte("#!")) {
+			mode = 0o777
+		}
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, data, mode)); err != nil {
+			return err
+		}
+	}
+	for name, to := range s.Links {
+		path := filepath.Join(work, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.Symlink(to, path)); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"goffload/driver/internal/cmdline"
@@ -23,7 +24,7 @@ type BindMath struct {
 	// Remedy says how to get a function that the provider lacks. If it is empty,
 	// such a function is left undefined, for the CPU image to take from libm.
 	Remedy string
-	// Linked is for OpenMP's whole program, which is yet to be optimized as one.
+	// Linked is for a whole program's, which is yet to be optimized as one.
 	Linked bool
 }
 
@@ -34,7 +35,7 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	if err != nil {
 		return err
 	}
-	bound, needs := linker.BindMath(module)
+	bound, needs := linker.BindMath(linker.JoinStatics(module))
 	if s.Linked {
 		bound = linker.Internalize(bound)
 	}
@@ -56,8 +57,8 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	}
 	// The code generator takes the PTX version from its flags, not from the IR.
 	attributes := module[max(0, bytes.Index(module, []byte("\nattributes #"))):]
-	if version := ptxFeature.Find(attributes); version != nil {
-		flags = append(flags, "--cuda-feature="+string(version))
+	if versions := ptxFeature.FindAll(attributes, -1); versions != nil {
+		flags = append(flags, "--cuda-feature="+string(slices.MaxFunc(versions, bytes.Compare)))
 	}
 	return errors.Join(write(outputs[0], bound), write(outputs[1], cmdline.Join(flags)))
 }

@@ -63,7 +63,7 @@ func (s EmbedSource) Run(_ context.Context, _ *job.Shell, inputs, outputs []stri
 	if err != nil {
 		return err
 	}
-	program := linker.OpenCLProgram{Symbol: s.Symbol, Hidden: s.Hidden, Source: files[0], Kernels: linker.OpenCLKernels(files[1])}
+	program := linker.OpenCLProgram{Symbol: s.Symbol, Hidden: s.Hidden, Source: files[0], Kernels: linker.Kernels(files[1])}
 	for i, arch := range s.Archs {
 		image := linked(arch, files[2+i])
 		image.Producer = offload.NoProducer

@@ -5,19 +5,15 @@ import (
 	"cmp"
 	"context"
 	"debug/elf"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
 	"goffload/bundler"
 	"goffload/bundler/offload"
-	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
 	"goffload/internal/target"
 	"goffload/linker"
@@ -61,7 +57,7 @@ func (s AttachContainers) Run(_ context.Context, sh *job.Shell, inputs, outputs 
 	var containers []offload.Container
 	held := map[string]bool{}
 	for i, arch := range s.Archs {
-		c, kernels, err := relocatable(arch, files[1+i], regions)
+		c, kernels, err := relocatable(arch, files[1+i])
 		if err != nil {
 			return err
 		}
@@ -86,95 +82,20 @@ func (s AttachContainers) Run(_ context.Context, sh *job.Shell, inputs, outputs 
 var regionName = regexp.MustCompile(`^__omp_offloading_[[:xdigit:]]+_[[:xdigit:]]+_(.*)_l(\d+)(?:_\d+)?$`)
 
 // relocatable returns a device pass's output in its container, and its kernels.
-func relocatable(arch target.Arch, code []byte, regions []string) (c offload.Container, kernels []string, err error) {
+func relocatable(arch target.Arch, code []byte) (c offload.Container, kernels []string, err error) {
 	if !arch.IsGPU() {
 		kernels, err = bundler.ELFKernels(code)
 		return container(arch, offload.Object, code), kernels, err
 	}
-	// Bitcode has its symbols' names as plain bytes, and each kernel has this companion.
-	kernels = slices.DeleteFunc(slices.Clone(regions), func(name string) bool { return !bytes.Contains(code, []byte(name+"_kernel_environment")) })
+	symbols, err := bundler.CodeSymbols(code)
+	for _, s := range symbols {
+		if s.Defined && regionName.MatchString(s.Name) {
+			kernels = append(kernels, s.Name)
+		}
+	}
 	c = container(arch, offload.Bitcode, code)
 	c.Strings[bundler.KeyKernels] = strings.Join(kernels, " ")
-	return c, kernels, nil
-}
-
-// Gather takes the objects and archives of a link. It writes the device code for
-// one architecture beside its output, a response file that lists that code.
-type Gather struct {
-	Arch target.Arch
-	// Trial says that the last input is the result of linking the others. Only the
-	// archive members that the linker took for it are gathered.
-	Trial bool
-}
-
-func (s Gather) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
-	taken := map[bundler.Unit]bool{}
-	if s.Trial {
-		err := bundler.Walk(inputs[len(inputs)-1], func(o bundler.Object) error {
-			units, err := o.Units()
-			for _, u := range units {
-				taken[u] = true
-			}
-			return err
-		})
-		if inputs = inputs[:len(inputs)-1]; err != nil {
-			return err
-		}
-	}
-	var files []string
-	for _, input := range inputs {
-		err := bundler.Walk(input, func(o bundler.Object) error {
-			images, err := s.images(o, taken)
-			for _, image := range images {
-				// Named after the object, since the linker's messages will show it.
-				name := strings.TrimSuffix(filepath.Base(input+"/"+o.Member), ".o")
-				path := fmt.Sprintf("%s-%d-%s.o", strings.TrimSuffix(outputs[0], filepath.Ext(outputs[0])), len(files), name)
-				files, err = append(files, path), errors.Join(err, write(path, image))
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if s.Arch.IsGPU() { // bitcode, for clang to link into an empty module
-		var flags []string
-		for _, file := range files {
-			flags = append(flags, "-Xclang", "-mlink-bitcode-file", "-Xclang", file)
-		}
-		files = flags
-	}
-	return write(outputs[0], cmdline.Join(files))
-}
-
-func (s Gather) images(o bundler.Object, taken map[bundler.Unit]bool) ([][]byte, error) {
-	units, err := o.Units()
-	if err != nil {
-		return nil, err
-	}
-	// A member without a mark is stock clang's, and is taken in case it is needed.
-	if o.Member != "" && len(units) > 0 {
-		i := slices.IndexFunc(units, func(u bundler.Unit) bool { return u.Language == target.OpenMP && taken[u] })
-		if i < 0 {
-			return nil, nil
-		}
-		delete(taken, units[i]) // an archive may be named twice
-	}
-	containers, err := o.Containers(bundler.OffloadSection)
-	var images [][]byte
-	var others []string
-	for _, c := range containers {
-		if arch := bundler.ContainerArch(c); c.Producer == offload.OpenMP && arch == s.Arch.Name {
-			images = append(images, c.Image)
-		} else if c.Producer == offload.OpenMP {
-			others = append(others, arch)
-		}
-	}
-	if len(images) == 0 && len(others) > 0 {
-		return nil, fmt.Errorf("it has OpenMP device code for %s but not for %s; compile every file with the same --offload-arch",
-			strings.Join(others, ", "), s.Arch)
-	}
-	return images, err
+	return c, kernels, err
 }
 
 // Register takes a linked OpenMP image for each architecture, and writes the C

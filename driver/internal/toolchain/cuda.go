@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,90 +10,240 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // BuiltinCUDA is the --cuda-path that asks for goffload's own headers.
 const BuiltinCUDA = "builtin"
 
+// BuiltinVersion is the CUDA that those headers follow.
+var BuiltinVersion = Version{12, 9}
+
+// A Version is a release of CUDA.
+type Version struct{ Major, Minor int }
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
+
 // A CUDA is an installed toolkit.
 type CUDA struct {
-	Root      string // has include and nvvm, as clang's --cuda-path needs
-	Ptxas     string
-	Libdevice string
-	LibDir    string
-	Major     int
+	Version
+	Path   string // the --cuda-path that finds it
+	Layout string // who laid it out
+	// Root has bin, include and nvvm, as clang needs. It is empty if no folder has
+	// them all, and then one has to be made from Links.
+	Root string
+
+	Includes, LibDirs []string
+	Ptxas, Libdevice  string
+	NVCC              string // empty if there is none
+	// StaticRuntime and SharedRuntime are NVIDIA's cudart, as far as it is installed.
+	StaticRuntime, SharedRuntime string
+	DeviceRuntime                string // cudadevrt
 }
 
-// FindCUDA returns the toolkit at path, or with no path any that is installed.
-// It returns nil for the built-in headers.
-func FindCUDA(path string, useEnvironment bool) (*CUDA, error) {
-	if path == BuiltinCUDA {
+// VersionOf returns the toolkit's version, or that of the built-in headers for nil.
+func VersionOf(t *CUDA) Version {
+	if t == nil {
+		return BuiltinVersion
+	}
+	return t.Version
+}
+
+// Release returns the line of nvcc --version that tells the version.
+func (v Version) Release() string {
+	return fmt.Sprintf("Cuda compilation tools, release %s, V%[1]s.0\n", v)
+}
+
+// A cudaLayout has globs for a toolkit's parts, relative to its base.
+type cudaLayout struct {
+	name string
+	// inside are the folders under the base by which users and CMake name it too.
+	inside                          []string
+	includes, libs, bin, nvvm, root string
+}
+
+const condaTarget = "targets/x86_64-linux"
+
+// cudaLayouts are tried in order, and told apart by cuda_runtime.h and libdevice.
+var cudaLayouts = []cudaLayout{
+	{name: "Debian", inside: []string{"lib/cuda", "lib/nvidia-cuda-toolkit"},
+		includes: "include", libs: "lib/x86_64-linux-gnu", bin: "bin", nvvm: "lib/nvidia-cuda-toolkit"},
+	{name: "pip", inside: []string{"nvidia", "nvidia/cu13"},
+		includes: "nvidia/cu13/include", libs: "nvidia/cu13/lib", bin: "nvidia/cu13/bin", nvvm: "nvidia/cu13/nvvm"},
+	{name: "pip", inside: []string{"nvidia", "nvidia/cuda_nvcc", "nvidia/cuda_runtime"},
+		includes: "nvidia/cu*[^0-9]/include", libs: "nvidia/*[^0-9]/lib", bin: "nvidia/cuda_nvcc/bin", nvvm: "nvidia/cuda_nvcc/nvvm"},
+	{name: "conda", inside: []string{condaTarget},
+		includes: condaTarget + "/include", libs: condaTarget + "/lib", bin: "bin", nvvm: condaTarget + "/nvvm", root: condaTarget},
+	{name: "NVIDIA", inside: []string{condaTarget}, includes: "include", libs: "lib*", bin: "bin", nvvm: "nvvm", root: "."},
+}
+
+// sitePackages is where pip installs, in a virtual environment or a prefix.
+const sitePackages = "lib/python3*/*-packages"
+
+var errNoToolkit = errors.New("it has no include/cuda_runtime.h")
+
+// FindCUDA returns the toolkit at path, or with no path the first usable one of
+// CUDACandidates. It returns nil for the built-in headers.
+func FindCUDA(hints Hints) (*CUDA, error) {
+	path := hints.CUDAPath
+	if origin, err := os.ReadFile(filepath.Join(path, OriginFile)); err == nil && path != "" {
+		path = string(origin)
+	}
+	switch path {
+	case BuiltinCUDA:
+		return nil, nil
+	case "":
+		for _, candidate := range CUDACandidates(hints) {
+			if toolkit, err := InspectCUDA(candidate); err == nil {
+				return toolkit, nil
+			}
+		}
 		return nil, nil
 	}
-	if path != "" {
-		toolkit, err := inspectCUDA(path)
-		if err != nil {
-			return nil, fmt.Errorf("--cuda-path=%s is not a usable CUDA toolkit: %w; name another, or use --cuda-path=builtin", path, err)
-		}
-		return toolkit, nil
+	toolkit, err := InspectCUDA(path)
+	if err != nil {
+		return nil, fmt.Errorf("--cuda-path=%s is not a usable CUDA toolkit: %w; name another, or use --cuda-path=builtin", path, err)
 	}
-	var roots []string
-	if useEnvironment {
-		roots = append(roots, os.Getenv("CUDA_PATH"), os.Getenv("CUDA_HOME"))
-		if ptxas, err := exec.LookPath("ptxas"); err == nil {
-			resolved, _ := filepath.EvalSymlinks(ptxas) // LookPath has just seen it
-			roots = append(roots, filepath.Join(resolved, "../.."))
-		}
-	}
-	for _, root := range append(roots, "/usr/local/cuda", "/opt/cuda") {
-		if toolkit, err := inspectCUDA(root); root != "" && err == nil {
-			return toolkit, nil
-		}
-	}
-	return nil, nil
+	return toolkit, nil
 }
 
-var cudaVersion = regexp.MustCompile(`#define\s+CUDA_VERSION\s+(\d+)`)
+// CUDACandidates returns where a toolkit is looked for, in order.
+func CUDACandidates(hints Hints) (paths []string) {
+	for _, dir := range hints.RuntimeDirs {
+		if len(glob(dir, "libcudart*")) > 0 {
+			paths = append(paths, filepath.Join(dir, ".."))
+		}
+	}
+	if !hints.IgnoreEnvironment {
+		paths = append(paths, os.Getenv("CUDA_PATH"), os.Getenv("CUDA_HOME"))
+		if ptxas, err := exec.LookPath("ptxas"); err == nil {
+			resolved, _ := filepath.EvalSymlinks(ptxas) // LookPath has just seen it
+			paths = append(paths, filepath.Join(resolved, "../.."))
+		}
+		paths = append(paths, os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX"))
+	}
+	paths = append(paths, "/usr/local/cuda", "/opt/cuda", "/usr")
+	if home, err := os.UserHomeDir(); err == nil && !hints.IgnoreEnvironment {
+		paths = append(paths, home+"/.local")
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
 
-// inspectCUDA understands NVIDIA's layout and conda's, which keeps the headers
-// and libraries under targets and the tools above it.
-func inspectCUDA(path string) (*CUDA, error) {
+// IsAbsent reports whether InspectCUDA found nothing at all, and not a toolkit with a fault.
+func IsAbsent(err error) bool { return errors.Is(err, errNoToolkit) }
+
+// InspectCUDA returns the toolkit that path names.
+func InspectCUDA(path string) (*CUDA, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	t := &CUDA{Root: firstWith("include/cuda_runtime.h", path, path+"/targets/x86_64-linux")}
-	if t.Root == "" {
-		return nil, errors.New("it has no include/cuda_runtime.h")
+	failure := errNoToolkit
+	for _, layout := range cudaLayouts {
+		bases := append([]string{path}, glob(path, sitePackages)...)
+		for _, inside := range layout.inside {
+			if base, ok := strings.CutSuffix(path, "/"+inside); ok {
+				bases = append(bases, base)
+			}
+		}
+		for _, base := range bases {
+			t, err := layout.inspect(base)
+			if err == nil {
+				t.Path = path
+				return t, nil
+			}
+			// Debian's headers lie where NVIDIA's do, so the later layout explains better.
+			if !IsAbsent(err) && (IsAbsent(failure) || !exists(base+"/"+cudaLayouts[0].nvvm)) {
+				failure = err
+			}
+		}
 	}
-	if t.Libdevice = t.Root + "/nvvm/libdevice/libdevice.10.bc"; !exists(t.Libdevice) {
-		return nil, errors.New("it has no nvvm/libdevice/libdevice.10.bc")
-	}
-	tools := firstWith("bin/ptxas", t.Root, filepath.Join(t.Root, "../.."))
-	if tools == "" {
-		return nil, errors.New("it has no bin/ptxas")
-	}
-	t.Ptxas = tools + "/bin/ptxas"
-	t.LibDir = firstWith("libcudart_static.a", t.Root+"/lib64", t.Root+"/lib")
+	return nil, failure
+}
 
-	header, err := os.ReadFile(t.Root + "/include/cuda.h")
+var cudaVersion = regexp.MustCompile(`#define\s+CUDA_VERSION\s+(\d+)`)
+
+func (l cudaLayout) inspect(base string) (*CUDA, error) {
+	t := &CUDA{
+		Layout: l.name, Includes: glob(base, l.includes), LibDirs: glob(base, l.libs),
+		Ptxas: filepath.Join(base, l.bin, "ptxas"), Libdevice: filepath.Join(base, l.nvvm, "libdevice/libdevice.10.bc"),
+	}
+	include := firstWith("cuda_runtime.h", t.Includes...)
+	if include == "" {
+		return nil, errNoToolkit
+	}
+	for _, part := range []string{t.Libdevice, t.Ptxas} {
+		if !exists(part) {
+			return nil, fmt.Errorf("it has no %s", part)
+		}
+	}
+	header, err := os.ReadFile(include + "/cuda.h")
 	if err != nil {
 		return nil, err
 	}
 	if m := cudaVersion.FindSubmatch(header); m != nil {
-		version, _ := strconv.Atoi(string(m[1]))
-		t.Major = version / 1000
+		number, _ := strconv.Atoi(string(m[1]))
+		t.Version = Version{number / 1000, number % 1000 / 10}
 	}
 	if t.Major != 12 && t.Major != 13 {
-		return nil, fmt.Errorf("it is version %d, and goffload supports 12 and 13", t.Major)
+		return nil, fmt.Errorf("it is version %s, and goffload supports 12 and 13", t.Version)
 	}
+	if l.root != "" {
+		t.Root = filepath.Join(base, l.root)
+	}
+	t.NVCC = findFile("nvcc", filepath.Dir(t.Ptxas))
+	t.StaticRuntime, t.DeviceRuntime = findFile("libcudart_static.a", t.LibDirs...), findFile("libcudadevrt.a", t.LibDirs...)
+	t.SharedRuntime = cmp.Or(findFile(fmt.Sprint("libcudart.so.", t.Major), t.LibDirs...), findFile("libcudart.so", t.LibDirs...))
 	return t, nil
+}
+
+// OriginFile, in a folder that goffload made to stand for a toolkit, holds the
+// --cuda-path of that toolkit.
+const OriginFile = "goffload-cuda-path"
+
+// Links returns the symbolic links of a folder that shows the toolkit in NVIDIA's layout.
+func (t *CUDA) Links() map[string]string {
+	links := map[string]string{"bin/ptxas": t.Ptxas, "nvvm/libdevice": filepath.Dir(t.Libdevice)}
+	if t.Layout != "pip" { // the libraries are where the linker looks anyway
+		links["include"] = t.Includes[0]
+		return links
+	}
+	for _, dir := range t.Includes {
+		for _, path := range glob(dir, "[^_]*") { // not Python's files
+			links["include/"+filepath.Base(path)] = path
+		}
+	}
+	for _, dir := range t.LibDirs {
+		for _, path := range glob(dir, "lib*") {
+			name := filepath.Base(path)
+			links["lib64/"+name] = path
+			if stem, _, versioned := strings.Cut(name, ".so."); versioned { // a wheel has no name for -l to find
+				links["lib64/"+stem+".so"] = path
+			}
+		}
+	}
+	return links
+}
+
+// glob returns what matches a pattern under a folder, whose own name is no pattern.
+func glob(dir, pattern string) []string {
+	escape := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+	paths, _ := filepath.Glob(filepath.Join(escape.Replace(dir), pattern)) // the patterns are well formed
+	return paths
 }
 
 // firstWith returns the first folder that holds the file, or "".
 func firstWith(file string, dirs ...string) string {
 	if i := slices.IndexFunc(dirs, func(dir string) bool { return exists(filepath.Join(dir, file)) }); i >= 0 {
 		return dirs[i]
+	}
+	return ""
+}
+
+// findFile returns the file's path in the first folder that holds it, or "".
+func findFile(file string, dirs ...string) string {
+	if dir := firstWith(file, dirs...); dir != "" {
+		return filepath.Join(dir, file)
 	}
 	return ""
 }

@@ -21,12 +21,16 @@ type Set struct {
 	// Store is the folder for what goffload writes once and keeps: its headers,
 	// its runtime and its math wrappers.
 	Store func() (string, error)
+	// Self is the path of goffload, which a program asks to lower its PTX.
+	Self string
 }
 
 // Hints are the options that say where to look.
 type Hints struct {
 	CUDAPath          string
-	IgnoreEnvironment bool // for CUDA
+	IgnoreEnvironment bool     // for CUDA
+	RuntimeDirs       []string // where the link looks for libraries, which may be in a toolkit
+	Ptxas             string
 	ROCmPath, ROCmLib string
 	Math              string
 }
@@ -44,13 +48,20 @@ func NewSet(clang *Clang, hints Hints) *Set {
 	return &Set{
 		Libraries: Libraries{
 			Clang: clang, Math: hints.Math, ROCm: rocm,
-			CUDA:   sync.OnceValues(func() (*CUDA, error) { return FindCUDA(hints.CUDAPath, !hints.IgnoreEnvironment) }),
+			CUDA: sync.OnceValues(func() (*CUDA, error) {
+				toolkit, err := FindCUDA(hints)
+				if toolkit != nil {
+					toolkit.Ptxas = cmp.Or(hints.Ptxas, toolkit.Ptxas)
+				}
+				return toolkit, err
+			}),
 			Libclc: []string{clang.ResourceDir + "/lib/libclc", clang.LibDir() + "/../share/clc", "/usr/lib/clc", "/usr/lib64/clc", "/usr/share/clc"},
 		},
 		Host:   clang.describeHost,
 		OpenMP: sync.OnceValues(clang.findOpenMP),
 		Go:     findGo,
 		Store:  findStore,
+		Self:   findSelf(),
 	}
 }
 
@@ -60,11 +71,13 @@ type OpenMP struct {
 	// Header is omp.h, if this clang has none of its own. Debian allows only one
 	// version's to be installed, and it serves the others.
 	Header []byte
+	// Offloading is libomptarget, if it is installed.
+	Offloading string
 }
 
 func (c *Clang) findOpenMP() (*OpenMP, error) {
 	if firstWith("omp.h", c.ResourceDir+"/include", c.LibDir()+"/../include") != "" {
-		return &OpenMP{LibDir: firstWith("libomp.so", c.LibDir())}, nil
+		return &OpenMP{LibDir: firstWith("libomp.so", c.LibDir()), Offloading: findFile("libomptarget.so", c.LibDir(), "/usr/lib64", "/usr/lib")}, nil
 	}
 	for major := NewestClang; major >= OldestClang; major-- {
 		dir := fmt.Sprintf("/usr/lib/llvm-%d/lib", major)
@@ -82,6 +95,12 @@ func findGo() (string, error) {
 		}
 	}
 	return "", errors.New("goffload builds its runtime the first time it links one, and needs Go for that; put go on PATH")
+}
+
+// findSelf prefers goffload to goffload++ beside it, so that both link one runtime.
+func findSelf() string {
+	self, _ := os.Executable() // a program then looks on PATH
+	return cmp.Or(findFile("goffload", filepath.Dir(self)), self)
 }
 
 func findStore() (string, error) {

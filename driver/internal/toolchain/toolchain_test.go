@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"goffload/internal/target"
 )
 
 func tree(t *testing.T, files ...string) string {
@@ -34,22 +36,73 @@ func TestPlainClangIsUsedOnlyIfSupported(t *testing.T) {
 }
 
 func TestToolkitLayouts(t *testing.T) {
-	for _, inner := range []string{"", "targets/x86_64-linux"} {
-		root := tree(t, "bin/ptxas", inner+"/include/cuda.h", inner+"/include/cuda_runtime.h", inner+"/nvvm/libdevice/libdevice.10.bc")
-		t.Setenv("CUDA_PATH", "")
-		t.Setenv("CUDA_HOME", "")
-		t.Setenv("PATH", root+"/bin")
-		for _, path := range []string{"", root, filepath.Join(root, inner)} {
-			got, err := FindCUDA(path, true)
-			if err != nil || got == nil || got.Root != filepath.Join(root, inner) || got.Ptxas != root+"/bin/ptxas" || got.Major != 12 {
-				t.Errorf("--cuda-path=%s: got %+v, %v", path, got, err)
+	const site = "lib/python3.12/site-packages/"
+	for _, c := range []struct {
+		layout, ptxas, include, nvvm, root string
+		names                              []string
+	}{
+		{"NVIDIA", "bin", "include", "nvvm", ".", []string{""}},
+		{"conda", "bin", condaTarget + "/include", condaTarget + "/nvvm", condaTarget, []string{"", condaTarget}},
+		{"Debian", "bin", "include", "lib/nvidia-cuda-toolkit", "", []string{"", "lib/cuda", "lib/nvidia-cuda-toolkit"}},
+		{"pip", site + "nvidia/cuda_nvcc/bin", site + "nvidia/cuda_runtime/include", site + "nvidia/cuda_nvcc/nvvm", "",
+			[]string{"", site, site + "nvidia", site + "nvidia/cuda_nvcc"}},
+		{"pip", site + "nvidia/cu13/bin", site + "nvidia/cu13/include", site + "nvidia/cu13/nvvm", "", []string{"", site + "nvidia/cu13"}},
+	} {
+		base := tree(t, c.ptxas+"/ptxas", c.include+"/cuda.h", c.include+"/cuda_runtime.h", c.nvvm+"/libdevice/libdevice.10.bc")
+		root := map[bool]string{true: filepath.Join(base, c.root)}[c.root != ""]
+		check := func(how string, hints Hints) {
+			got, err := FindCUDA(hints)
+			if err != nil || got == nil || got.Layout != c.layout || got.Root != root || got.Ptxas != filepath.Join(base, c.ptxas, "ptxas") ||
+				got.Version != (Version{12, 4}) {
+				t.Errorf("%s by %s: got %+v, %v", c.layout, how, got, err)
 			}
 		}
-		if got, err := FindCUDA(BuiltinCUDA, true); got != nil || err != nil {
+		for _, name := range c.names {
+			check("--cuda-path="+name, Hints{CUDAPath: filepath.Join(base, name)})
+		}
+		for variable, value := range map[string]string{"PATH": filepath.Join(base, c.ptxas), "CUDA_HOME": base, "VIRTUAL_ENV": base} {
+			for _, name := range []string{"PATH", "CUDA_PATH", "CUDA_HOME", "VIRTUAL_ENV", "CONDA_PREFIX"} {
+				t.Setenv(name, "")
+			}
+			t.Setenv(variable, value)
+			check(variable, Hints{})
+		}
+		if got, err := FindCUDA(Hints{CUDAPath: BuiltinCUDA}); got != nil || err != nil {
 			t.Errorf("built-in: got %+v, %v", got, err)
 		}
 	}
-	if _, err := FindCUDA(tree(t, "include/cuda_runtime.h"), true); err == nil || !strings.Contains(err.Error(), "libdevice") {
-		t.Errorf("got %v", err)
+}
+
+func TestBrokenToolkitsSayWhatTheyLack(t *testing.T) {
+	for want, files := range map[string][]string{
+		"/nvvm/libdevice/libdevice.10.bc": {"include/cuda_runtime.h"},
+		"/bin/ptxas":                      {"include/cuda_runtime.h", "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"},
+		"cuda_runtime.h":                  {"bin/ptxas"},
+	} {
+		if _, err := FindCUDA(Hints{CUDAPath: tree(t, files...)}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: got %v, want %s", files, err, want)
+		}
+	}
+}
+
+func TestNearestArchitecture(t *testing.T) {
+	for _, c := range []struct {
+		clang      int
+		arch, want string
+	}{
+		{19, "sm_90a", "sm_90a"}, {19, "sm_88", "sm_87"}, {19, "sm_100a", "sm_90"}, {19, "sm_120", "sm_90"},
+		{20, "sm_110", "sm_100"}, {20, "sm_121", "sm_120"},
+		{22, "sm_110a", "sm_110a"}, {22, "sm_100f", "sm_100"}, {22, "sm_130", "sm_121"}, {22, "sm_79", "sm_79"},
+	} {
+		if got := (&Clang{Major: c.clang}).Nearest(target.Arch{Family: target.NVPTX, Name: c.arch}); got.Name != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestAMDGPUs(t *testing.T) {
+	got := amdGPUs("gfx_target_version 0\nsimd_count 4\ngfx_target_version 90010\ngfx_target_version 110001\n")
+	if len(got) != 2 || got[0].Name != "gfx90a" || got[1].Name != "gfx1101" {
+		t.Errorf("got %v", got)
 	}
 }

@@ -1,5 +1,6 @@
 /* CUDA without a toolkit. */
-#pragma once
+#ifndef __GOFFLOAD_CUDA_RUNTIME_H
+#define __GOFFLOAD_CUDA_RUNTIME_H
 
 #include "goffload/qualifiers.h"
 
@@ -69,4 +70,6 @@ static inline cudaError_t cudaEventCreate(cudaEvent_t *__out, unsigned __flags) 
   return cudaEventCreateWithFlags(__out, __flags);
 }
 #undef __GOFFLOAD_FORM
+#endif
+
 #endif

@@ -1,11 +1,29 @@
 /* The part of the CUDA runtime API that goffload's runtime implements.
  * Parameters have no names here, so that a program's macros cannot touch them. */
-#pragma once
+#ifndef __GOFFLOAD_CUDA_RUNTIME_API_H
+#define __GOFFLOAD_CUDA_RUNTIME_API_H
 
 #include "driver_types.h"
 #include "vector_types.h"
 
 #define CUDART_VERSION 12090
+
+/* These forms take stream zero for the calling thread's own. */
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+#define cudaMemcpy cudaMemcpy_ptds
+#define cudaMemset cudaMemset_ptds
+#define cudaMemcpyToSymbol cudaMemcpyToSymbol_ptds
+#define cudaMemcpyFromSymbol cudaMemcpyFromSymbol_ptds
+#define cudaMemcpyAsync cudaMemcpyAsync_ptsz
+#define cudaMemsetAsync cudaMemsetAsync_ptsz
+#define cudaMemcpyToSymbolAsync cudaMemcpyToSymbolAsync_ptsz
+#define cudaMemcpyFromSymbolAsync cudaMemcpyFromSymbolAsync_ptsz
+#define cudaStreamSynchronize cudaStreamSynchronize_ptsz
+#define cudaStreamQuery cudaStreamQuery_ptsz
+#define cudaStreamWaitEvent cudaStreamWaitEvent_ptsz
+#define cudaEventRecord cudaEventRecord_ptsz
+#define cudaLaunchKernel cudaLaunchKernel_ptsz
+#endif
 
 #if defined(__cplusplus)
 #define __GOFFLOAD_DEFAULT(value) = value
@@ -77,6 +95,11 @@ cudaError_t cudaFuncSetAttribute(const void *, enum cudaFuncAttribute, int);
 #if defined(__CUDACC__)
 /* Clang turns <<<...>>> into a call of this. */
 unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void * = 0);
+#if defined(__CLANG_RDC__)
+/* Clang 22 looks for these when a lambda launches a kernel. No device defines them. */
+__device__ cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, unsigned, cudaStream_t);
+__device__ void *cudaGetParameterBuffer(size_t, size_t);
+#endif
 #endif
 
 #pragma GCC visibility pop
@@ -84,3 +107,5 @@ unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void * = 0);
 }
 #endif
 #undef __GOFFLOAD_DEFAULT
+
+#endif

@@ -1,5 +1,6 @@
 /* The functions that only device code has. */
-#pragma once
+#ifndef __GOFFLOAD_DEVICE_FUNCTIONS_H
+#define __GOFFLOAD_DEVICE_FUNCTIONS_H
 
 #if defined(__CUDACC__)
 #include "vector_types.h"
@@ -7,4 +8,6 @@
 #include "goffload/device_atomics.h"
 #include "goffload/device_intrinsics.h"
 #include "goffload/device_sync.h"
+#endif
+
 #endif

@@ -1,5 +1,6 @@
 /* threadIdx, blockIdx, blockDim, gridDim and warpSize. */
-#pragma once
+#ifndef __GOFFLOAD_DEVICE_LAUNCH_PARAMETERS_H
+#define __GOFFLOAD_DEVICE_LAUNCH_PARAMETERS_H
 
 #include "vector_types.h"
 
@@ -15,4 +16,6 @@ __GOFFLOAD_CONVERSIONS(blockIdx)
 __GOFFLOAD_CONVERSIONS(blockDim)
 __GOFFLOAD_CONVERSIONS(gridDim)
 #undef __GOFFLOAD_CONVERSIONS
+#endif
+
 #endif

@@ -1,5 +1,6 @@
 /* The types and constants of the CUDA runtime API, with CUDA 12's values and layouts. */
-#pragma once
+#ifndef __GOFFLOAD_DRIVER_TYPES_H
+#define __GOFFLOAD_DRIVER_TYPES_H
 
 #include <stddef.h>
 
@@ -127,3 +128,5 @@ struct cudaDeviceProp {
   size_t reservedSharedMemPerBlock;
   int __unnamed[76]; /* features that the built-in headers have no calls for */
 };
+
+#endif

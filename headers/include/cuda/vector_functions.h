@@ -1,5 +1,6 @@
 /* make_float2 and its kin. */
-#pragma once
+#ifndef __GOFFLOAD_VECTOR_FUNCTIONS_H
+#define __GOFFLOAD_VECTOR_FUNCTIONS_H
 
 #include "vector_types.h"
 
@@ -16,3 +17,5 @@
 __GOFFLOAD_EACH_VECTOR(__GOFFLOAD_MAKERS)
 #undef __GOFFLOAD_MAKERS
 #undef __GOFFLOAD_MAKER
+
+#endif

@@ -1,5 +1,6 @@
 /* CUDA's vector types and dim3. */
-#pragma once
+#ifndef __GOFFLOAD_VECTOR_TYPES_H
+#define __GOFFLOAD_VECTOR_TYPES_H
 
 #include "goffload/qualifiers.h"
 
@@ -25,3 +26,5 @@ typedef struct dim3 {
   __host__ __device__ constexpr operator uint3() const { return uint3{x, y, z}; }
 #endif
 } dim3;
+
+#endif

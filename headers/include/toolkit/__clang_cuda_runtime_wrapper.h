@@ -25,10 +25,30 @@
 #undef __device__
 #include "goffload/late_math.h"
 
+/* libdevice's is approximate unless nvcc tells it otherwise. See testsuite/nvcc/options.test. */
+#if !defined(__CLANG_GPU_APPROX_TRANSCENDENTALS__)
+#define __nv_sqrtf __builtin_sqrtf
+#endif
+
 #include_next <__clang_cuda_runtime_wrapper.h>
 
-/* As under nvcc, the host has isnan and its kin outside namespace std. */
+/* As under nvcc, the host has isnan and its kin outside namespace std, and the clocks. */
 #include <math.h>
+#include <time.h>
+
+/* It has min and max too. As templates of two types, these give way to std's and the program's own. */
+template <bool> struct __goffload_numbers;
+template <> struct __goffload_numbers<true> { typedef int __type; };
+#define __GOFFLOAD_ORDER(name, comparison)                                                                     \
+  template <class __A, class __B, typename __goffload_numbers<(__is_arithmetic(__A) || __is_enum(__A)) &&      \
+                                                              (__is_arithmetic(__B) || __is_enum(__B))>::__type = 0> \
+  static inline __typeof__(__A() + __B()) name(__A __x, __B __y) {                                             \
+    __typeof__(__A() + __B()) __a = __x, __b = __y;                                                            \
+    return __b comparison __a || __a != __a ? __b : __a;                                                       \
+  }
+__GOFFLOAD_ORDER(min, <)
+__GOFFLOAD_ORDER(max, >)
+#undef __GOFFLOAD_ORDER
 
 /* Clang declares these for the device, and does not define them. */
 static __device__ __forceinline__ double nan(const char *) { return __builtin_bit_cast(double, 0x7ff8000000000000); }

@@ -8,6 +8,7 @@ import (
 	"goffload/bundler/fatbin"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/lowering"
 )
 
 // A module is a shared object: a lowered image, or a native one if sm is zero.
@@ -29,7 +30,9 @@ func (d *cpu) Load(image device.Image) (device.Module, error) {
 			return nil, device.InvalidImage.Explain("%v", err)
 		}
 		if entry == nil {
-			return nil, device.NoImageForDevice.Explain("it was built for GPUs only, and is running on the CPU; rebuild with --offload-arch=cpu as well")
+			if entry, err = lowering.Image(entries, image.Linker); err != nil {
+				return nil, device.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err)
+			}
 		}
 		code, m.sm = entry.Image, entry.SM
 	}

@@ -1,6 +1,6 @@
 package cudart
 
-// typedef struct { unsigned x, y, z; } dim3;
+// #include "dim3.h"
 import "C"
 
 import (

@@ -24,7 +24,7 @@ func (c *context) load(m *module) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	onDevice, err := c.Load(device.Image{Fatbinary: image})
+	onDevice, err := c.Load(device.Image{Fatbinary: image, Linker: libc.String(m.linker)})
 	if err != nil {
 		return nil, err
 	}

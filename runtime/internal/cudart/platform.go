@@ -2,6 +2,8 @@ package cudart
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"sync"
 
 	"goffload/bundler/cpuimage"
@@ -9,6 +11,7 @@ import (
 	"goffload/runtime/internal/cpu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/lowering"
 	"goffload/runtime/internal/nvidia"
 )
 
@@ -63,11 +66,11 @@ func fallBack(system *nvidia.System, noDriver error) (named string, why error) {
 		image, _ := m.image() // one that is damaged is reported when it is used
 		entries, _, _ := fatbin.Decode(image)
 		own, _ := cpuimage.Find(entries)
-		if own == nil {
-			allOnCPU = false
-			continue
+		if own != nil {
+			named = cmp.Or(named, own.NamedGPUs)
+		} else {
+			named, allOnCPU = cmp.Or(named, archsIn(entries)), allOnCPU && lowering.PTX(entries) != nil
 		}
-		named = cmp.Or(named, own.NamedGPUs)
 		if noDriver == nil && why == nil {
 			why = system.GPUs[0].Accepts(entries)
 		}
@@ -76,6 +79,16 @@ func fallBack(system *nvidia.System, noDriver error) (named string, why error) {
 		why = nil
 	}
 	return named, cmp.Or(noDriver, why)
+}
+
+func archsIn(entries []fatbin.Entry) string {
+	var archs []string
+	for _, e := range entries {
+		if !slices.Contains(archs, e.Arch()) {
+			archs = append(archs, e.Arch())
+		}
+	}
+	return strings.Join(archs, ", ")
 }
 
 func newPlatform[D device.Device](driverVersion int, devices ...D) *platform {

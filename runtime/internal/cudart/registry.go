@@ -14,6 +14,7 @@ import (
 // addresses until it is used, since its library may be unloaded before that.
 type module struct {
 	wrapper uintptr
+	linker  uintptr // the path of the goffload that linked it
 	order   int
 	hosts   []uintptr
 	users   []*context // those that have loaded it
@@ -37,11 +38,11 @@ type symbolTable struct {
 var registry = symbolTable{modules: map[uintptr]*module{}, symbols: map[uintptr][]*symbol{}}
 
 // AddModule registers a fatbinary by the address of its wrapper.
-func AddModule(wrapper uintptr) {
+func AddModule(wrapper, linker uintptr) {
 	registry.mu.Lock()
 	defer registry.mu.Unlock()
 	registry.added++
-	registry.modules[wrapper] = &module{wrapper: wrapper, order: registry.added}
+	registry.modules[wrapper] = &module{wrapper: wrapper, linker: linker, order: registry.added}
 }
 
 // AddSymbol registers a kernel or a variable of a module.

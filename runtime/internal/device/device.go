@@ -45,9 +45,10 @@ type Identity struct {
 	Memory uint64
 }
 
-// An Image is device code as a program carries it. One field is set.
+// An Image is device code as a program carries it, in one of two forms.
 type Image struct {
 	Fatbinary []byte // CUDA's
+	Linker    string // with a fatbinary, the goffload that can lower its PTX
 	Native    []byte // a shared object for the host's processor
 }
 

@@ -1,0 +1,56 @@
+package bundler
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+	"fmt"
+
+	"goffload/bundler/internal/bitcode"
+)
+
+// A Symbol is a function or a variable that a linker sees.
+type Symbol struct {
+	Name          string
+	Defined, Weak bool
+}
+
+// Needed reports whether something else has to define the symbol.
+func (s Symbol) Needed() bool { return !s.Defined && !s.Weak }
+
+// Symbols returns those of the object, or its dynamic ones if it is linked.
+func (o Object) Symbols() (symbols []Symbol, err error) {
+	if o.bitcode != nil {
+		found, err := bitcode.Symbols(o.bitcode)
+		for _, s := range found {
+			symbols = append(symbols, Symbol(s))
+		}
+		return symbols, err
+	}
+	read := o.file.Symbols
+	if o.Linked() {
+		read = o.file.DynamicSymbols
+	}
+	table, err := read()
+	if errors.Is(err, elf.ErrNoSymbols) {
+		return nil, nil
+	}
+	for _, s := range table {
+		if binding := elf.ST_BIND(s.Info); binding != elf.STB_LOCAL {
+			symbols = append(symbols, Symbol{s.Name, s.Section != elf.SHN_UNDEF, binding != elf.STB_GLOBAL || s.Section == elf.SHN_COMMON})
+		}
+	}
+	return symbols, err
+}
+
+// CodeSymbols returns those of device code that is bitcode or an ELF object.
+func CodeSymbols(code []byte) ([]Symbol, error) {
+	if bytes.HasPrefix(code, []byte(bitcode.Magic)) {
+		return Object{bitcode: code}.Symbols()
+	}
+	f, err := openImage(code)
+	if err != nil {
+		return nil, fmt.Errorf("damaged device code: %w", err)
+	}
+	return Object{file: f}.Symbols()
+}

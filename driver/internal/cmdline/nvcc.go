@@ -1,0 +1,167 @@
+package cmdline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/shlex"
+
+	"goffload/internal/target"
+)
+
+// An nvccMatch is one of nvcc's options at the start of some words.
+type nvccMatch struct {
+	*nvccOption
+	given string   // its value
+	words []string // those that it takes up
+}
+
+// An nvccIndex has the rows of some tables by their names.
+type nvccIndex map[string][]*nvccOption
+
+func indexNVCC(tables ...[]nvccOption) nvccIndex {
+	index := nvccIndex{}
+	for _, table := range tables {
+		for i := range table {
+			for name := range strings.FieldsSeq(table[i].names) {
+				index[name] = append(index[name], &table[i])
+			}
+		}
+	}
+	return index
+}
+
+// match looks the first word up. A whole name goes before a letter with its value
+// attached, so that -lineinfo is no library.
+func (index nvccIndex) match(words []string) (m nvccMatch, ok bool) {
+	word := words[0]
+	if word == "-G" && len(words) > 1 && words[1] != "" && strings.Trim(words[1], "0123456789") == "" {
+		return m, false // clang's limit on small data
+	}
+	find := func(name, value string, attached bool) bool {
+		return slices.ContainsFunc(index[name], func(o *nvccOption) bool {
+			m = nvccMatch{o, value, words[:1]}
+			if o.value != noValue && !attached && len(words) > 1 {
+				m.given, m.words = words[1], words[:2]
+			}
+			return (o.value != noValue || !attached || o.instead != "") && (o.when == nil || o.when.MatchString(m.given))
+		})
+	}
+	ok = find(strings.Cut(word, "=")) || len(word) > 2 && find(word[:2], word[2:], true)
+	return m, ok
+}
+
+// translate returns what the option stands for.
+func (m nvccMatch) translate() ([]Arg, error) {
+	words, err := m.replacement()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", strings.Join(m.words, " "), err)
+	}
+	var args []Arg
+	for len(words) > 0 {
+		if !strings.HasPrefix(words[0], "-") { // in -Xcompiler, a file for the linker or an option's value
+			args, words = append(args, Arg{Name: "-Xcompiler", Value: words[0], Words: words[:1], To: Link}), words[1:]
+			continue
+		}
+		a, err := parseOption(words)
+		if m.means == "%" && len(words) == 1 && err != nil { // its value is in the next -Xcompiler
+			a, err = Arg{Name: "unfinished", Words: words}, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if m.means == "%" && hostOnlyForNVCC.MatchString(words[0]) {
+			a.To &^= target.DevicePasses | Codegen
+		}
+		args, words = append(args, unwrap(a)...), words[len(a.Words):]
+	}
+	return args, nil
+}
+
+func (m nvccMatch) replacement() (words []string, err error) {
+	switch {
+	case m.instead != "":
+		return nil, errors.New("goffload cannot do what nvcc does for this option; " + m.instead)
+	case m.value == noValue:
+		return strings.Fields(m.means), nil
+	case m.given == "" && len(m.words) == 1 && !strings.HasSuffix(m.words[0], "="):
+		return nil, errors.New("its value is missing")
+	}
+	values := []string{m.given}
+	if m.value != oneValue {
+		values = splitList(m.given)
+	}
+	if m.value == commands {
+		if values, err = shlex.Split(strings.Join(values, " ")); err != nil {
+			return nil, err
+		}
+	}
+	for _, value := range values {
+		means, known := m.choices[value]
+		if m.choices != nil && !known {
+			return nil, oneOf(value, slices.Sorted(maps.Keys(m.choices))...)
+		}
+		for word := range strings.FieldsSeq(cmp.Or(means, m.means)) {
+			words = append(words, strings.Replace(word, "%", value, 1))
+		}
+	}
+	return words, nil
+}
+
+// splitList cuts at the commas that are neither escaped nor in double quotes.
+func splitList(text string) (items []string) {
+	var item []byte
+	quoted := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case strings.HasPrefix(text[i:], `\,`):
+			item, i = append(item, ','), i+1
+		case c == ',' && !quoted:
+			items, item = append(items, string(item)), item[:0]
+		default:
+			item, quoted = append(item, c), quoted != (c == '"')
+		}
+	}
+	return slices.DeleteFunc(append(items, string(item)), func(s string) bool { return s == "" })
+}
+
+// finishCompilerOptions joins "-Xcompiler -include -Xcompiler a.h" into one option.
+func finishCompilerOptions(args []Arg) (joined []Arg, err error) {
+	for i := 0; i < len(args); i++ {
+		if args[i].Name != "unfinished" {
+			joined = append(joined, args[i])
+			continue
+		}
+		words := slices.Clip(args[i].Words)
+		if i++; i < len(args) {
+			words = append(words, args[i].Words...)
+		}
+		a, err := parseOption(words)
+		if err != nil {
+			return nil, err
+		}
+		parts := unwrap(a)
+		parts[0].Typed = slices.Concat(args[i-1].Typed, args[i].Typed)
+		joined = append(joined, parts...)
+	}
+	return joined, nil
+}
+
+// withNVCCDefaults adds what nvcc does unasked: it optimizes device code, and its
+// -x is for the sources before it too.
+func (c *Command) withNVCCDefaults() {
+	language := c.Last("-x").Value
+	for i, a := range c.Args {
+		if a.Name == "" && language != "" {
+			c.Args[i].Type = canonicalType(language)
+			if linkerInput.MatchString(a.Value) {
+				c.Args[i].Type = ""
+			}
+		}
+	}
+	c.Args = slices.Insert(c.Args, 0, Arg{Name: "-O", Value: "3", Words: []string{"-O3"}, To: target.CUDADevice | Codegen})
+}

@@ -1,0 +1,174 @@
+package cmdline
+
+import "regexp"
+
+// An nvccValue is how one of nvcc's options takes its value: after a space or
+// "=", or with no space if its name is one letter.
+type nvccValue uint8
+
+const (
+	noValue nvccValue = iota
+	oneValue
+	list     // items between commas, each as if the option were repeated
+	commands // a list, whose items are split into words as by a shell
+)
+
+type nvccOption struct {
+	names string // separated by spaces
+	value nvccValue
+	// means is what it stands for in the terms of options.go, with % for the value.
+	// It is empty for an option that changes no result.
+	means string
+	// choices takes the place of means where the value is one of a few words.
+	choices map[string]string
+	// when tells it by its value from clang's option of the same name.
+	when *regexp.Regexp
+	// instead makes it an error, and is the remedy.
+	instead string
+}
+
+const (
+	flushToZero   = "-fgpu-flush-denormals-to-zero"
+	roughDivision = "-Xcodegen -nvptx-prec-divf32=1"
+	roughRoot     = "-Xcodegen -nvptx-prec-sqrtf32=0"
+	useNVCC       = "compile this file with nvcc"
+)
+
+// nvccOnly has the options that show a command to be meant for nvcc.
+var nvccOnly = []nvccOption{
+	// What to make.
+	{names: "--device-c -dc", means: "-c -fgpu-rdc"},
+	{names: "--device-w -dw", means: "-c -fno-gpu-rdc"},
+	{names: "--device-link -dlink", means: "-dlink"},
+	{names: "--lib -lib", means: "-lib"},
+	{names: "--ptx -ptx", means: "-ptx --offload-device-only -S"},
+	{names: "--cubin -cubin", means: "-cubin --offload-device-only -c"},
+	{names: "--fatbin -fatbin", means: "-fatbin --offload-device-only -c"},
+	{names: "--link -link"},
+	{names: "--generate-dependencies", means: "-M"},
+	{names: "--generate-nonsystem-dependencies", means: "-MM"},
+	{names: "--generate-dependencies-with-compile", means: "-MD"},
+	{names: "--generate-nonsystem-dependencies-with-compile", means: "-MMD"},
+	{names: "--generate-dependency-targets", means: "-MP"},
+	{names: "--dependency-output", value: oneValue, means: "-MF %"},
+	{names: "--dependency-target-name", value: oneValue, means: "-MT %"},
+	{names: "--output-file", value: oneValue, means: "-o %"},
+	{names: "--output-directory -odir", value: oneValue, means: "-odir=%"},
+	{names: "--keep -keep", means: "-save-temps"},
+	{names: "--keep-dir -keep-dir", value: oneValue, means: "-keep-dir=%"},
+	{names: "--dryrun -dryrun", means: "-###"},
+	{names: "-V", means: "--version"},
+
+	// Architectures.
+	{names: "--gpu-architecture -arch", value: oneValue, means: "-arch=%", when: regexp.MustCompile(`^(sm_|compute_|lto_|native$|all$|all-major$)`)},
+	{names: "--gpu-code -code", value: oneValue, means: "-code=%"},
+	{names: "--generate-code -gencode", value: oneValue, means: "-gencode=%"},
+	{names: "--relocatable-device-code -rdc", value: oneValue, choices: map[string]string{"true": "-fgpu-rdc", "false": "-fno-gpu-rdc"}},
+
+	// The language.
+	{names: "--x -x", value: oneValue, means: "-x %", when: regexp.MustCompile(`^cu$`)},
+	{names: "--pre-include", value: list, means: "-include %"},
+	{names: "--include-path", value: list, means: "-I %"},
+	{names: "--system-include", value: list, means: "-isystem %"},
+	{names: "--extended-lambda -extended-lambda --expt-extended-lambda -expt-extended-lambda", means: "-D__CUDACC_EXTENDED_LAMBDA__"},
+	{names: "--expt-relaxed-constexpr -expt-relaxed-constexpr", means: "-D__CUDACC_RELAXED_CONSTEXPR__"},
+	{names: "--default-stream -default-stream", value: oneValue, choices: map[string]string{
+		"legacy": "", "null": "", "per-thread": "-fgpu-default-stream=per-thread",
+	}},
+	{names: "--no-exceptions -noeh", means: "-fno-exceptions"},
+	{names: "--ftemplate-depth", value: oneValue, means: "-ftemplate-depth=%"},
+	{names: "--ftemplate-backtrace-limit", value: oneValue, means: "-ftemplate-backtrace-limit=%"},
+	{names: "--machine", value: oneValue, choices: map[string]string{"64": ""}},
+	{names: "--m64"},
+
+	// Device code.
+	{names: "--device-debug -G", means: "-Xarch_device -O0 -Xarch_device -g --cuda-noopt-device-debug -D__CUDACC_DEBUG__"},
+	{names: "--generate-line-info -lineinfo", means: "-lineinfo"},
+	{names: "--use_fast_math -use_fast_math", means: flushToZero + " -fgpu-approx-transcendentals -Xcodegen -nvptx-prec-divf32=0 " + roughRoot},
+	{names: "--ftz -ftz", value: oneValue, choices: map[string]string{"true": flushToZero, "false": "-fno-gpu-flush-denormals-to-zero"}},
+	{names: "--prec-div -prec-div", value: oneValue, choices: map[string]string{"false": roughDivision, "true": "-Xcodegen -nvptx-prec-divf32=2"}},
+	{names: "--prec-sqrt -prec-sqrt", value: oneValue, choices: map[string]string{"false": roughRoot, "true": "-Xcodegen -nvptx-prec-sqrtf32=1"}},
+	{names: "--fmad -fmad", value: oneValue, choices: map[string]string{
+		"true": "-Xarch_device -ffp-contract=fast", "false": "-Xarch_device -ffp-contract=off",
+	}},
+	{names: "--maxrregcount -maxrregcount", value: oneValue, means: "-Xcuda-ptxas -maxrregcount=%"},
+	{names: "--resource-usage -res-usage", means: "-Xcuda-ptxas -v"},
+
+	// Other tools.
+	{names: "--compiler-options -Xcompiler", value: commands, means: "%"},
+	{names: "--ptxas-options -Xptxas", value: commands, means: "-Xcuda-ptxas %"},
+	{names: "--linker-options", value: commands, means: "-Xlinker %"},
+	{names: "--library", value: list, means: "-l %"},
+	{names: "--library-path", value: list, means: "-L %"},
+	{names: "--cudart -cudart", value: oneValue, choices: map[string]string{
+		"static": "-cudart=static", "shared": "-cudart=shared", "none": "-cudart=none",
+	}},
+	{names: "--compiler-bindir -ccbin", value: oneValue, means: "-ccbin=%"},
+	{names: "--threads -t", value: oneValue, means: "-t=%", when: regexp.MustCompile(`^\d+$`)},
+
+	// Warnings.
+	{names: "--disable-warnings", means: "-w"},
+	{names: "--Wreorder", means: "-Wreorder"},
+	{names: "--Wno-deprecated-declarations", means: "-Wno-deprecated-declarations"},
+	{names: "--Werror", value: list, choices: nvccWarnings},
+	{names: "-Werror", value: list, choices: nvccWarnings, when: regexp.MustCompile(`all-warnings|cross-execution|stream-launch|launch-bounds|ext-lambda`)},
+
+	// These steer nvcc's own tools, or ask for what goffload does anyway.
+	{names: `--forward-unknown-to-host-compiler -forward-unknown-to-host-compiler --forward-unknown-to-host-linker
+		-forward-unknown-to-host-linker --forward-unknown-opts -forward-unknown-opts --allow-unsupported-compiler
+		-allow-unsupported-compiler --dlink-time-opt -dlto --lto -lto --gen-opt-lto -gen-opt-lto --restrict -restrict
+		--extra-device-vectorization -extra-device-vectorization --source-in-ptx -src-in-ptx --no-compress -no-compress
+		--objdir-as-tempdir -objtemp --use-local-env -use-local-env --dont-use-profile -noprof --jobserver -jobserver
+		--keep-device-functions -keep-device-functions --display-error-number -err-no --no-display-error-number -no-err-no
+		--no-host-device-initializer-list -nohdinitlist --no-host-device-move-forward -nohdmoveforward
+		--Wno-deprecated-gpu-targets -Wno-deprecated-gpu-targets --Wdefault-stream-launch -Wdefault-stream-launch
+		--Wmissing-launch-bounds -Wmissing-launch-bounds --Wext-lambda-captures-this -Wext-lambda-captures-this`},
+	{names: `-Xcudafe -Xfatbin --nvlink-options -Xnvlink --archive-options -Xarchive --cudadevrt -cudadevrt --dopt -dopt
+		--diag-error -diag-error --diag-suppress -diag-suppress --diag-warn -diag-warn --brief-diagnostics -brief-diag
+		--split-compile -split-compile --split-compile-extended -split-compile-extended --compress-mode -compress-mode
+		--optimization-info -opt-info --Ofast-compile -Ofc --jump-table-density -jtd --frandom-seed
+		--static-global-template-stub -static-global-template-stub`, value: oneValue},
+
+	// These would change the result.
+	{names: "--run -run --run-args -run-args", instead: "run the program as a command of its own"},
+	{names: "--no-device-link -nodlink", instead: "remove it, since objects that -dlink has covered are not linked again"},
+	{names: "--libdevice-directory -ldir --target-directory -target-dir", instead: "name the toolkit with --cuda-path"},
+	{names: "--device-entity-has-hidden-visibility -device-entity-has-hidden-visibility", instead: "use -fvisibility"},
+	{names: `--cuda -cuda --optix-ir -optix-ir --ltoir -ltoir --entries --extensible-whole-program -ewp --relocatable-ptx
+		-reloc-ptx --compile-as-tools-patch -astoolspatch --device-stack-protector -device-stack-protector --sanitize
+		-sanitize --host-linker-script -hls --augment-host-linker-script -aug-hls -Xcicc`, instead: useNVCC},
+}
+
+var nvccWarnings = map[string]string{
+	"all-warnings": "-Werror", "reorder": "-Werror=reorder", "deprecated-declarations": "-Werror=deprecated-declarations",
+	"cross-execution-space-call": "", "default-stream-launch": "", "missing-launch-bounds": "", "ext-lambda-captures-this": "",
+}
+
+// nvccReadings has the options that clang has too, as nvcc reads them.
+var nvccReadings = []nvccOption{
+	{names: "--optimize -O", value: oneValue, means: "-Xarch_host -O%", when: regexp.MustCompile(`^[0-3s]$`)},
+	{names: "--debug -g", means: "-Xarch_host -g"},
+	{names: "--profile", means: "-pg"},
+	{names: "--std -std", value: oneValue, means: "-std=%"},
+	{names: "--x -x", value: oneValue, means: "-x %"},
+	{names: "-o", value: oneValue, means: "-o %"},
+	{names: "--define-macro -D", value: list, means: "-D %"},
+	{names: "--undefine-macro -U", value: list, means: "-U %"},
+	{names: "-I", value: list, means: "-I %"},
+	{names: "-isystem", value: list, means: "-isystem %"},
+	{names: "-include", value: list, means: "-include %"},
+	{names: "-L", value: list, means: "-L %"},
+	{names: "-l", value: list, means: "-l %"},
+	{names: "-Xlinker", value: commands, means: "-Xlinker %"},
+	{names: "-Werror", value: list, choices: nvccWarnings, when: regexp.MustCompile(`^(reorder|deprecated-declarations)(,|$)`)},
+	{names: "-ftemplate-depth", value: oneValue, means: "-ftemplate-depth=%"},
+	{names: "-ftemplate-backtrace-limit", value: oneValue, means: "-ftemplate-backtrace-limit=%"},
+	{names: "--verbose", means: "-v"},
+	{names: "--shared", means: "-shared"},
+	{names: "--relocatable-link --host-relocatable-link", means: "-r"},
+}
+
+// hostOnlyForNVCC matches the options in -Xcompiler that must not reach device
+// code. nvcc preprocesses that with the others, so they do.
+var hostOnlyForNVCC = regexp.MustCompile(`^-(O|g|f(no-)?(fast-math|fp-|finite-math|unsafe-math|associative-math|reciprocal-math|` +
+	`signed-zeros|trapping-math|rounding-math|math-errno|honor-|approx-func|denormal-fp-math|cx-|unroll|inline))`)

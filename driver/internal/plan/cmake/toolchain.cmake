@@ -1,0 +1,36 @@
+# Written by "goffload toolchain". It sets no CMAKE_SYSTEM_NAME, which would make
+# the build a cross build.
+
+# The options keep a build with the tools that it was configured for.
+set(CMAKE_C_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/goffload" @OPTIONS@)
+set(CMAKE_CXX_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/goffload++" @OPTIONS@)
+set(CMAKE_CUDA_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/goffload++" @OPTIONS@)
+
+if(NOT DEFINED CUDAToolkit_ROOT)
+  set(CUDAToolkit_ROOT @TOOLKIT@)
+endif()
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CUDAToolkit_ROOT)
+
+# FindCUDAToolkit fails in CMake 3.25.0 and 3.25.1 if the toolkit has no nvToolsExt.
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.25 AND CMAKE_VERSION VERSION_LESS 3.25.2)
+  file(GLOB _goffload_nvtx "${CUDAToolkit_ROOT}/lib*/libnvToolsExt.*" "${CUDAToolkit_ROOT}/lib/*/libnvToolsExt.*")
+  if(NOT _goffload_nvtx)
+    set(CUDA_nvToolsExt_LIBRARY "${CMAKE_CURRENT_LIST_DIR}/empty.a" CACHE FILEPATH "")
+  endif()
+endif()
+
+foreach(_goffload_language C CXX CUDA)
+  if(NOT CMAKE_USER_MAKE_RULES_OVERRIDE_${_goffload_language})
+    set(CMAKE_USER_MAKE_RULES_OVERRIDE_${_goffload_language} "${CMAKE_CURRENT_LIST_DIR}/rules.cmake")
+  endif()
+endforeach()
+
+# With no architectures named, goffload's default applies: portable PTX and a CPU image.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
+  set(CMAKE_CUDA_ARCHITECTURES OFF CACHE STRING "CUDA architectures")
+endif()
+
+# For "native" CMake leaves the PTX out, and the device that it found may be the CPU.
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL "native" OR "$ENV{CUDAARCHS}" STREQUAL "native")
+  set(CMAKE_CUDA_FLAGS_INIT "--offload-arch=cpu")
+endif()

@@ -1,0 +1,90 @@
+package plan
+
+import (
+	"slices"
+
+	"goffload/bundler/fatbin"
+	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/job"
+	"goffload/driver/internal/steps"
+	"goffload/internal/target"
+	"goffload/linker"
+)
+
+// A fatbinary is one being planned, for a source or for a whole link.
+type fatbinary struct {
+	cudaTargets
+	source *source
+	ptxas  ptxasOptions
+
+	step     steps.Fatbinary
+	files    []string
+	cpuImage string
+}
+
+func (f *fatbinary) add(kind fatbin.Kind, arch target.Arch, file string) {
+	f.step.Parts, f.files = append(f.step.Parts, steps.Part{Kind: kind, Arch: arch}), append(f.files, file)
+}
+
+// addImages adds all that is made from the optimized IR for one of the codes.
+func (p *planner) addImages(f *fatbinary, i int, c pass, module string) error {
+	code, unchecked, ptx := f.codes[i], c.temp(".s"), c.temp(".ptx")
+	if err := p.generate(c, module, unchecked, len(f.named) > 0, "-S"); err != nil {
+		return err
+	}
+	check, inputs := steps.CheckResolved{Lack: "this file does not define; define it here or in a header, or compile with -fgpu-rdc"}, []string{unchecked}
+	if c.source.linked {
+		check.Lack, inputs = "no object defines; compile its definition with -fgpu-rdc, and link that", append(inputs, manifestOf(c))
+	}
+	p.step(c.source, "check symbols", check, inputs, ptx).Target = c.target()
+
+	if i == 0 && f.cpu {
+		f.cpuImage = p.cpuImage(c, ptx)
+	}
+	if code.PTX {
+		math, _ := p.Tools.FindMath(c.arch) // generate has seen any error
+		f.step.MathRemedy = math.Remedy
+		f.add(fatbin.PTX, c.arch, ptx)
+	}
+	for _, arch := range code.Cubins {
+		cubin := c.source.temp("." + arch.Name + ".cubin")
+		if slices.Contains(f.files, cubin) { // from older PTX, which the driver would not prefer
+			continue
+		}
+		p.assemble(c, f.ptxas, arch, ptx, cubin)
+		f.add(fatbin.Cubin, arch, cubin)
+	}
+	return nil
+}
+
+// bundle writes the fatbinary.
+func (p *planner) bundle(f *fatbinary, output string) {
+	if f.step.NamedGPUs = f.namedGPUs(); f.cpu {
+		f.add(fatbin.Goffload, f.codes[0].Arch, f.cpuImage)
+	}
+	p.step(f.source, "bundle", f.step, f.files, output)
+}
+
+// cpuImage lowers a pass's PTX, and returns the image.
+func (p *planner) cpuImage(c pass, ptx string) string {
+	s := c.source
+	lowered, image := s.temp(".cpu.c"), s.temp(".cpu.so")
+	p.step(s, "lower PTX to C", steps.Lower{}, []string{ptx}, lowered).Target = c.target()
+	optimize := "-O1" // even for -O0: every register is a variable, and must not stay in memory
+	if s.linked || p.Optimized(c.kind(), c.arch) {
+		optimize = "-O2"
+	}
+	args := slices.Concat([]string{optimize}, p.For(cmdline.CPUImage, target.CPUDevice), linker.LoweredFlags(), []string{lowered, "-lm", "-o", image})
+	p.command(s, "compile the CPU image", args, []string{lowered}, image)
+	return image
+}
+
+// Lower returns jobs that print a fatbinary with the CPU image of finished PTX.
+func Lower(r *cmdline.Request, env Environment, ptx string, arch target.Arch) job.Graph {
+	p := newPlanner(r, env)
+	program := p.wholeProgram(target.CUDA)
+	f := &fatbinary{cudaTargets: cudaTargets{codes: []cmdline.Code{{Arch: arch}}, cpu: true}, source: program}
+	f.cpuImage = p.cpuImage(pass{source: program, arch: arch}, ptx)
+	p.bundle(f, steps.Stdout)
+	return p.graph
+}

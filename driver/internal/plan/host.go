@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"slices"
+
+	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/job"
+	"goffload/driver/internal/steps"
+	"goffload/internal/target"
+)
+
+// optimizesAtLink reports whether host passes leave code generation to the link.
+func (p *planner) optimizesAtLink() bool {
+	return p.Last("-flto", "-fno-lto").Name == "-flto" && !p.WritesBesideOutput()
+}
+
+// staysIR reports whether device code goes into a host pass's IR, and not into its object.
+func (p *planner) staysIR() bool {
+	return p.Goal == cmdline.Assembly || p.Has("-emit-llvm") || p.optimizesAtLink()
+}
+
+// hostObject returns where a host pass writes the object that device code is then
+// attached to.
+func (p *planner) hostObject(s *source) string {
+	if p.WritesBesideOutput() && !p.staysIR() && s.output != steps.Stdout && s.output != "/dev/null" {
+		return s.output
+	}
+	return s.temp(".host.o")
+}
+
+// attach writes a source's output, with a step that takes the host's object and then the inputs.
+//
+// If the host is to stay IR, the step gets an object that was made quickly from that IR.
+// It has the same checks that way, and the IR then takes its device code from the object.
+func (p *planner) attach(host pass, step job.Step, inputs []string, edit steps.EditHostIR) {
+	s, object := host.source, p.hostObject(host.source)
+	if !p.staysIR() {
+		p.step(s, "attach", step, append([]string{object}, inputs...), s.output)
+		return
+	}
+	module, whole, edited := host.temp(".ll"), s.temp(".whole.o"), s.temp(".whole.ll")
+	args := append(p.For(cmdline.Helper, target.Arch{}), "-w", "-O0", "-fPIC", "-c", module, "-o", object)
+	p.command(s, "generate code", args, []string{module}, object)
+	p.step(s, "attach", step, append([]string{object}, inputs...), whole)
+
+	edit.Containers = p.Goal == cmdline.Assembly || p.Has("-emit-llvm")
+	p.step(s, "attach to the IR", edit, []string{module, whole}, edited)
+	output := s.output
+	if !edit.Containers {
+		output = s.temp(".whole.bc")
+	}
+	args = slices.Concat(p.For(p.takes(host), target.Arch{}), p.action(), []string{edited, "-o", output})
+	p.command(s, "generate code", args, []string{edited}, fileOutputs(output)...).Target = host.target()
+	if !edit.Containers {
+		p.step(s, "attach the object", steps.AttachObject{}, []string{output, whole}, s.output)
+	}
+}

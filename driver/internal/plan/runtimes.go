@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"goffload/driver/internal/steps"
+	"goffload/internal/target"
+	"goffload/runtime"
+)
+
+// findRuntimes lists the ways in which the link can get each ABI that it needs.
+func (p *planner) findRuntimes(l *linkPlan) error {
+	for _, need := range []struct {
+		needed bool
+		find   func() (steps.ABI, error)
+	}{{l.cuda && p.CUDARuntime() != "none", p.vendorCUDA}, {l.openMP, p.vendorOpenMP}} {
+		if !need.needed {
+			continue
+		}
+		abi, err := need.find()
+		if err == nil {
+			err = p.offerOurs(l, &abi)
+		}
+		if l.runtimes.ABIs = append(l.runtimes.ABIs, abi); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// offerOurs adds goffload's runtime to the vendor's, and leaves what the options allow.
+func (p *planner) offerOurs(l *linkPlan, abi *steps.ABI) error {
+	if p.Has("-static") {
+		abi.Shared = ""
+	}
+	hasVendor := abi.Static != "" || abi.Shared != ""
+	switch {
+	case p.Runtime == "vendor" && hasVendor:
+		return nil
+	case p.Has("-static") && hasVendor && p.Runtime == "":
+		p.warn("goffload's runtime cannot be linked with -static; linking NVIDIA's instead, so the program needs a GPU [--goffload-runtime=vendor]")
+		return nil
+	case p.Has("-static"):
+		return errors.New("-static is not supported, because the runtime loads device code and NVIDIA's driver with dlopen; " +
+			"use -static-libstdc++ and -static-libgcc, or link statically only some libraries")
+	case p.Runtime == "vendor":
+		return fmt.Errorf("--goffload-runtime=vendor: %s", abi.NoVendor)
+	case p.Runtime == "go":
+		abi.Static, abi.Shared, abi.NoVendor = "", "", "--goffload-runtime=vendor links the vendor's"
+	}
+	dir, needs, err := p.installRuntime()
+	if err != nil {
+		return err
+	}
+	front := map[target.Language]string{target.CUDA: runtime.CUDA, target.OpenMP: runtime.OpenMP}[abi.Language]
+	l.needs, abi.Ours = append(l.needs, needs...), []string{filepath.Join(dir, runtime.Loader), filepath.Join(dir, front), "-ldl", "-lpthread"}
+	if abi.Static == "" {
+		return nil
+	}
+	return p.serveOtherLinkers(l, filepath.Join(dir, runtime.CUDALibrary), abi.Static)
+}
+
+// serveOtherLinkers adds a folder that this link has no use for. CMake sees it here, and hands
+// it to a C++ compiler that is to link CUDA objects with -lcudart_static. That name then finds
+// goffload's runtime, whose weak symbols give way if the program needs NVIDIA's after all.
+func (p *planner) serveOtherLinkers(l *linkPlan, ours, vendors string) error {
+	const name = "libcudart_static.a"
+	script := "GROUP(\"" + ours + "\" \"" + vendors + "\")\n"
+	dir, needs, err := p.install("cudart", steps.Install{Files: map[string][]byte{name: []byte(script)}}, nil, name)
+	l.args, l.needs = append(l.args, "-L"+dir), append(l.needs, needs...)
+	return err
+}
+
+func (p *planner) vendorCUDA() (steps.ABI, error) {
+	abi := steps.ABI{Language: target.CUDA, Prefer: p.CUDARuntime(), NoVendor: "NVIDIA's runtime needs a CUDA toolkit with libcudart; pass --cuda-path=DIR"}
+	toolkit, err := p.Tools.CUDA()
+	if toolkit != nil {
+		abi.Static, abi.Shared = toolkit.StaticRuntime, toolkit.SharedRuntime
+		if toolkit.DeviceRuntime != "" { // for what nvcc has device-linked
+			abi.Beside = []string{toolkit.DeviceRuntime}
+		}
+	}
+	return abi, err
+}
+
+func (p *planner) vendorOpenMP() (steps.ABI, error) {
+	abi := steps.ABI{Language: target.OpenMP, NoVendor: fmt.Sprintf(
+		"LLVM's runtime needs the libomptarget of clang %d, which is not installed; on Debian, clang-19 has one in libomp-19-dev", p.Tools.Clang.Major)}
+	library, err := p.Tools.OpenMP()
+	if err == nil {
+		abi.Shared = library.Offloading
+	}
+	return abi, err
+}

@@ -1,0 +1,53 @@
+package steps
+
+import (
+	"context"
+
+	"goffload/bundler"
+	"goffload/bundler/offload"
+	"goffload/driver/internal/job"
+	"goffload/linker"
+)
+
+// AttachModules takes a CUDA host object and, for each module, its IR as text and as
+// bitcode. It writes the object. Further inputs are only waited for.
+type AttachModules struct{ Modules []bundler.Module }
+
+func (s AttachModules) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+	files, err := readAll(inputs[:1+2*len(s.Modules)])
+	if err != nil {
+		return err
+	}
+	var containers []offload.Container
+	held := map[string]bool{}
+	for i, m := range s.Modules {
+		kernels := linker.Kernels(files[1+2*i])
+		for _, name := range kernels {
+			held[name] = true
+		}
+		containers = append(containers, m.Container(files[2+2*i], kernels))
+	}
+	if err := checkKernels(files[0], held); err != nil {
+		return err
+	}
+	object, err := bundler.AttachModules(files[0], s.Modules[0].Unit, containers)
+	if err != nil {
+		return err
+	}
+	return publish(sh, outputs[0], object)
+}
+
+// RegisterFatbinary takes the result of CUDA's device link and the manifest of one of
+// its Gathers, and writes the C that puts it in the program.
+type RegisterFatbinary struct{}
+
+func (RegisterFatbinary) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	m, err := readManifest(inputs[1])
+	if err != nil {
+		return err
+	}
+	if len(m.Units) == 0 { // the program takes no relocatable code from its archives
+		return write(outputs[0], nil)
+	}
+	return write(outputs[0], linker.CUDARegistration(inputs[0], m.Units))
+}

@@ -1,0 +1,42 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"goffload/driver/internal/job"
+	"goffload/driver/internal/plan"
+	"goffload/internal/target"
+)
+
+var ptxTarget = regexp.MustCompile(`(?m)^\s*\.target\s+(\w+)`)
+
+// Lower reads PTX from the invocation's Stdin, and prints a fatbinary that holds its CPU
+// image. The runtime asks for this when a program that has none finds no GPU.
+func Lower(ctx context.Context, inv Invocation) error {
+	c, err := read(inv)
+	if err != nil {
+		return err
+	}
+	return withScratch(c.env, func(env plan.Environment) error {
+		path := filepath.Join(env.Scratch, "module.ptx")
+		text, err := readAll(ctx, inv.Stdin)
+		m := ptxTarget.FindSubmatch(text)
+		if err != nil || m == nil {
+			return cmp.Or(err, errors.New("standard input is not PTX: it has no .target"))
+		}
+		arch, err := target.ParseArch(string(m[1]))
+		if err != nil {
+			return fmt.Errorf("the PTX has an %w", err)
+		}
+		if err := os.WriteFile(path, text, 0o666); err != nil {
+			return err
+		}
+		return execute(ctx, inv, plan.Lower(c.Request, env, path, arch), job.Runner{Limit: 1, Scratch: env.Scratch})
+	})
+}

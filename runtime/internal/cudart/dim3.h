@@ -1,0 +1,5 @@
+#pragma once
+
+typedef struct {
+  unsigned x, y, z;
+} dim3;

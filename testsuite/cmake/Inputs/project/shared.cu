@@ -1,0 +1,2 @@
+__global__ void incrementKernel(int *value) { ++*value; }
+void increment(int *value) { incrementKernel<<<1, 1>>>(value); }
