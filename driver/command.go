@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/google/shlex"
@@ -37,6 +39,17 @@ func read(inv Invocation) (c command, err error) {
 		c.env.Tools = toolchain.NewSet(clang, c.hints())
 	}
 	return c, err
+}
+
+// withOptionsFile puts first the arguments in plan.OptionsFile, if the command was run by a path beside one.
+func (inv Invocation) withOptionsFile() (Invocation, error) {
+	path := filepath.Join(filepath.Dir(inv.Program), plan.OptionsFile)
+	if _, err := os.Stat(path); err != nil || !strings.Contains(inv.Program, "/") {
+		return inv, nil //nolint:nilerr // there is none
+	}
+	words, err := cmdline.Expand([]string{"@" + path})
+	inv.Args = append(words, inv.Args...)
+	return inv, err
 }
 
 func parse(args []string, asNVCC bool) (*cmdline.Command, error) {

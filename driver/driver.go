@@ -25,6 +25,7 @@ import (
 
 // An Invocation is one command.
 type Invocation struct {
+	Program        string   // the name or the path that it was run by, if any
 	Args           []string // without the program's name
 	CXX            bool     // as clang++
 	NVCC           bool     // as nvcc, even if no option shows that
@@ -39,6 +40,10 @@ var ErrFailed = errors.New("the build failed")
 // Run carries out the command. If it has nothing to offload, the process is
 // replaced by clang and Run does not return.
 func Run(ctx context.Context, inv Invocation) error {
+	inv, err := inv.withOptionsFile()
+	if err != nil {
+		return err
+	}
 	c, err := read(inv)
 	if err != nil {
 		return err

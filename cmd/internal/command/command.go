@@ -61,10 +61,11 @@ func untilSignalled() context.Context {
 
 func invocation(args []string) driver.Invocation {
 	return driver.Invocation{
-		Args:  args,
-		CXX:   strings.Contains(filepath.Base(os.Args[0]), "++"),
-		NVCC:  filepath.Base(os.Args[0]) == "nvcc",
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Program: os.Args[0],
+		Args:    args,
+		CXX:     strings.Contains(filepath.Base(os.Args[0]), "++"),
+		NVCC:    filepath.Base(os.Args[0]) == "nvcc",
+		Stdin:   os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		Colour: term.IsTerminal(syscall.Stderr) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == "",
 	}
 }

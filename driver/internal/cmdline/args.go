@@ -49,8 +49,11 @@ func Parse(words []string, asNVCC bool) (*Command, error) {
 		forClang := func(a Arg) bool {
 			return a.Name == "-x" && a.Value == "cuda" || a.Name == "--offload-arch=" && strings.HasPrefix(a.Words[0], "--cuda-gpu-arch=")
 		}
-		if err != nil || !c.NVCCOptions || slices.ContainsFunc(c.Args, forClang) {
+		if err != nil || !c.NVCCOptions {
 			return c, err
+		}
+		if slices.ContainsFunc(c.Args, forClang) {
+			return c.optimizingDevice(), nil
 		}
 	}
 	c, err := parse(words, indexNVCC(nvccOnly, nvccReadings))
@@ -58,8 +61,8 @@ func Parse(words []string, asNVCC bool) (*Command, error) {
 		return nil, err
 	}
 	c.NVCCOptions, c.NVCC = true, true
-	c.withNVCCDefaults()
-	return c, nil
+	c.spreadLanguage()
+	return c.optimizingDevice(), nil
 }
 
 func parse(words []string, nvcc nvccIndex) (c *Command, err error) {

@@ -4,7 +4,6 @@ import (
 	"debug/elf"
 	"fmt"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -31,7 +30,7 @@ func spellings(t *testing.T, major int) []string {
 		t.Fatal(err)
 	}
 	// Each of these ends the reading of the command, is a warning, or changes how it is read.
-	apart := regexp.MustCompile(`^--?(config|driver-mode|cc1|no-default-config|autocomplete|working-directory|rsp-quoting|_|print-|dump(version|machine|specs)|version$|help|ccc-print|ccc-install|lcc_kext|lstdc|w$|W[a-z#-]{3})`)
+	apart := regexp.MustCompile(`^--?(config|driver-mode|cc1|no-default-config|autocomplete|working-directory|rsp-quoting|_|print-|dump(version|machine|specs)|version$|help|ccc-print|ccc-install|w$|W[a-z#-]{3})`)
 	option, found := regexp.MustCompile(`^--?[A-Za-z][\w+=,-]*$`), map[string]bool{}
 	for text := range strings.SplitSeq(string(data), "\x00") {
 		if option.MatchString(text) {
@@ -54,7 +53,7 @@ func spellings(t *testing.T, major int) []string {
 	return names
 }
 
-// Each spelling is followed by three words, and clang says which of those it takes for inputs.
+// Each spelling is followed by three words, and clang says which of those it takes for inputs, by missing them.
 func TestValuesAreTakenAsClangTakesThem(t *testing.T) {
 	values := func(i int) []string {
 		return []string{fmt.Sprint("a", i, ".o"), fmt.Sprint("b", i, ".o"), fmt.Sprint("c", i, ".o")}
@@ -62,17 +61,12 @@ func TestValuesAreTakenAsClangTakesThem(t *testing.T) {
 	for _, major := range []int{19, 22} {
 		t.Run(fmt.Sprint("clang-", major), func(t *testing.T) {
 			t.Parallel()
-			options, words, dir := spellings(t, major), []string{"-ccc-print-phases", "-ferror-limit=0"}, t.TempDir()
+			options, words := spellings(t, major), []string{"-###"}
 			for i, option := range options {
 				words = append(append(words, option), values(i)...)
-				for _, name := range values(i) {
-					if err := os.Symlink("/dev/null", filepath.Join(dir, name)); err != nil {
-						t.Fatal(err)
-					}
-				}
 			}
-			clang := exec.Command(fmt.Sprint("clang-", major), append(words, "--target=x86_64-linux-gnu", "-x", "none", "-c")...)
-			clang.Dir = dir
+			clang := exec.Command(fmt.Sprint("clang-", major), append(words, "-ferror-limit=0", "-fmessage-length=0")...)
+			clang.Dir = t.TempDir()
 			out, _ := clang.CombinedOutput()
 			found := func(pattern string) map[string]bool {
 				set := map[string]bool{}
@@ -81,7 +75,7 @@ func TestValuesAreTakenAsClangTakesThem(t *testing.T) {
 				}
 				return set
 			}
-			isInput, unknown := found(`(?:warning: |input, ")(\w+\.o)`), found(`unknown argument:? '([^']+)'`)
+			isInput, unknown := found(`no such file or directory: '(\w+\.o)'`), found(`unknown argument:? '([^']+)'`)
 			if known := len(options) - len(unknown); known < 2500 || len(isInput) < len(options) {
 				t.Fatalf("clang knows %d options and saw %d inputs:\n%s", known, len(isInput), out[max(0, len(out)-2000):])
 			}

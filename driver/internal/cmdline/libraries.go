@@ -67,6 +67,35 @@ func (c *Command) RuntimeDirs() (dirs []string) {
 	return dirs
 }
 
+// linkerWords returns what an option passes on, as far as that may name a file.
+func (a Arg) linkerWords() []string {
+	switch a.Name {
+	case "-l", "-L":
+		return []string{a.Name + a.Value}
+	case "-Xlinker", "-Xcompiler":
+		return []string{a.Value}
+	case "-Wl,":
+		return strings.Split(a.Value, ",")
+	}
+	return nil
+}
+
+// LinkerDepfile returns the one that the linker is asked to write, if any.
+func (c *Command) LinkerDepfile() (path string) {
+	var words []string
+	for _, a := range c.All("-Xlinker", "-Wl,") {
+		words = append(words, a.linkerWords()...)
+	}
+	for i, word := range words {
+		if name, value, attached := strings.Cut(word, "="); name == "--dependency-file" && attached {
+			path = value
+		} else if word == "--dependency-file" && i+1 < len(words) {
+			path = words[i+1]
+		}
+	}
+	return path
+}
+
 // LinkerFiles returns the objects and libraries that a link may take symbols from,
 // less the runtimes: those it names, also through -Wl, and those that -l finds. The
 // list may include files that are neither.
@@ -81,12 +110,8 @@ func (r *Request) LinkerFiles(libraryPath string) []string {
 			if a.inputType() == "" {
 				files = append(files, a.Value)
 			}
-		case "-l", "-L":
-			words = append(words, a.Name+a.Value)
-		case "-Xlinker", "-Xcompiler":
-			words = append(words, a.Value)
-		case "-Wl,":
-			words = append(words, strings.Split(a.Value, ",")...)
+		default:
+			words = append(words, a.linkerWords()...)
 		}
 	}
 	for i, word := range words {

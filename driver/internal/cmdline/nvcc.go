@@ -151,9 +151,8 @@ func finishCompilerOptions(args []Arg) (joined []Arg, err error) {
 	return joined, nil
 }
 
-// withNVCCDefaults adds what nvcc does unasked: it optimizes device code, and its
-// -x is for the sources before it too.
-func (c *Command) withNVCCDefaults() {
+// spreadLanguage applies -x as nvcc does, to the sources before it too.
+func (c *Command) spreadLanguage() {
 	language := c.Last("-x").Value
 	for i, a := range c.Args {
 		if a.Name == "" && language != "" {
@@ -163,5 +162,10 @@ func (c *Command) withNVCCDefaults() {
 			}
 		}
 	}
+}
+
+// optimizingDevice adds nvcc's default, on which a build that was written for it relies.
+func (c *Command) optimizingDevice() *Command {
 	c.Args = slices.Insert(c.Args, 0, Arg{Name: "-O", Value: "3", Words: []string{"-O3"}, To: target.CUDADevice | Codegen})
+	return c
 }

@@ -19,7 +19,7 @@ func TestNVCCOptionsReachTheirJobs(t *testing.T) {
 		"-lineinfo -O2 -g": {"-O2 -g", "-O3", "", "-O2 -g"},
 		"-G -O2":           {"--cuda-noopt-device-debug -D__CUDACC_DEBUG__ -O2", "-O3 -O0 -g --cuda-noopt-device-debug -D__CUDACC_DEBUG__", "", "--cuda-noopt-device-debug -O2"},
 		`-m64 --m64 -DA=1,B -D=C -D D\,E -DF="x,y"`:    {`-m64 -D A=1 -D B -D C -D D,E -D F="x,y"`, `-O3 -D A=1 -D B -D C -D D,E -D F="x,y"`, "", "-m64"},
-		"-x cuda --expt-relaxed-constexpr -DA=1,B -O1": {"-D__CUDACC_RELAXED_CONSTEXPR__ -DA=1,B -O1", "-D__CUDACC_RELAXED_CONSTEXPR__ -DA=1,B -O1", "", "-O1"},
+		"-x cuda --expt-relaxed-constexpr -DA=1,B -O1": {"-D__CUDACC_RELAXED_CONSTEXPR__ -DA=1,B -O1", "-O3 -D__CUDACC_RELAXED_CONSTEXPR__ -DA=1,B -O1", "", "-O1"},
 		"-Xcompiler=-fPIC,-Ofast -Xcompiler -DA":       {"-fPIC -Ofast -DA", "-O3 -fPIC -DA", "", "-fPIC -Ofast"},
 		"-Xcompiler -include -Xcompiler a.h":           {"-include a.h", "-O3 -include a.h", "", "-include a.h"},
 		"--ptxas-options=-v,-O2 -maxrregcount=32":      {"", "-O3", "-v -O2 -maxrregcount=32", ""},

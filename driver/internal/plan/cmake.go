@@ -3,9 +3,7 @@ package plan
 import (
 	"cmp"
 	_ "embed"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"goffload/driver/internal/cmdline"
@@ -21,6 +19,10 @@ var (
 	//go:embed cmake/rules.cmake
 	rulesFile []byte
 )
+
+// OptionsFile keeps a build with the tools that it was configured for. Options in its
+// commands would do that too, but tools that read those take them for clang's.
+const OptionsFile = "goffload.cfg"
 
 const emptyArchive = "!<arch>\n"
 
@@ -54,16 +56,18 @@ func CMake(r *cmdline.Request, env Environment) (job.Graph, string, error) {
 		}
 		options = append(options, "--start-no-unused-arguments", "-idirafter"+dir, "-L"+library.LibDir, "--end-no-unused-arguments")
 	}
-	text := strings.NewReplacer("@TOOLKIT@", cmakeQuote(root), "@OPTIONS@", cmakeQuote(options...)).Replace(toolchainFile)
 	step := steps.Install{
-		Files: map[string][]byte{"goffload.cmake": []byte(text), "rules.cmake": rulesFile, "empty.a": []byte(emptyArchive)},
+		Files: map[string][]byte{
+			"goffload.cmake": []byte(strings.Replace(toolchainFile, "@TOOLKIT@", cmakeQuote(root), 1)),
+			"rules.cmake":    rulesFile, "empty.a": []byte(emptyArchive), "bin/" + OptionsFile: cmdline.Join(options),
+		},
 		Links: map[string]string{"bin/goffload": p.Tools.Self, "bin/goffload++": p.Tools.Self},
 	}
-	_, paths, err := p.install("cmake", step, step.Links, "goffload.cmake", "rules.cmake", "empty.a", "bin/goffload", "bin/goffload++")
+	dir, _, err := p.install("cmake", step, step.Links, step.Names()...)
 	if err != nil {
 		return nil, "", err
 	}
-	return p.graph, paths[0], nil
+	return p.graph, dir + "/goffload.cmake", nil
 }
 
 // standIn installs what CMake insists on finding in a toolkit, for the built-in headers
@@ -93,17 +97,12 @@ func (p *planner) standIn(toolkit *toolchain.CUDA) (dir string, err error) {
 	step.Files["bin/nvcc"] = []byte("#!/bin/sh\n" +
 		`[ "$1" = --version ] && exec printf ` + shellQuote(toolchain.VersionOf(toolkit).Release()) + "\n" +
 		"exec " + shellQuote(p.Tools.Self) + " --link " + shellQuote("--cuda-path="+origin) + ` "$@"` + "\n")
-	dir, _, err = p.install("toolkit", step, step.Links, slices.Concat(slices.Sorted(maps.Keys(step.Files)), slices.Sorted(maps.Keys(step.Links)))...)
+	dir, _, err = p.install("toolkit", step, step.Links, step.Names()...)
 	return dir, err
 }
 
 func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
-func cmakeQuote(words ...string) string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, `;`, `\;`)
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = `"` + escape.Replace(word) + `"`
-	}
-	return strings.Join(quoted, " ")
+func cmakeQuote(word string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, `;`, `\;`).Replace(word) + `"`
 }

@@ -28,7 +28,7 @@ func (p *planner) cudaPasses(s *source, targets cudaTargets, toolkit cudaToolkit
 	}
 	newPass := func(side string, code cmdline.Code) pass {
 		flags := append([]string{side, "--offload-arch=" + code.Arch.Name}, shared...)
-		if toolkit.CUDA == nil { // else the toolkit's headers may use all of its own PTX
+		if toolkit.CUDA == nil || ptxVersion(code.Arch) > newestToolkitPTX { // else the toolkit's headers may use all of its own PTX
 			flags = append(flags, ptxFeature(code.Arch))
 		}
 		return pass{source: s, flags: flags, needs: toolkit.needs}

@@ -23,13 +23,18 @@ var ptxVersions = map[string]int{
 	"sm_110": 90, "sm_110a": 90, "sm_110f": 90,
 }
 
-func ptxFeature(arch target.Arch) string {
+func ptxVersion(arch target.Arch) int {
 	version, listed := ptxVersions[arch.Name]
 	if sm, _ := arch.SM(); !listed && sm >= 100 {
 		version = 88
 	}
-	return fmt.Sprintf("--cuda-feature=+ptx%d", max(version, 80))
+	return max(version, 80)
 }
+
+func ptxFeature(arch target.Arch) string { return fmt.Sprint("--cuda-feature=+ptx", ptxVersion(arch)) }
+
+// newestToolkitPTX is the highest that a clang chooses by itself, whatever the toolkit.
+const newestToolkitPTX = 88
 
 // gpuFlags have clang compile for a GPU alone, with no library.
 func gpuFlags(arch target.Arch) []string {

@@ -81,6 +81,9 @@ func (p *planner) finishLink(l *linkPlan) error {
 	// They come first, since the runtime may be an archive.
 	args := slices.Concat(p.mode(l.cxx), registrations, l.args, []string{"-o", output})
 	p.command(nil, "link", args, append(l.needs, registrations...), output).Cleanup = job.RemoveIfStarted
+	if path := p.LinkerDepfile(); path != "" {
+		p.step(nil, "depfile", steps.DropTemporaries{}, []string{path, output}, path)
+	}
 	return nil
 }
 

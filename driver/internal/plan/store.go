@@ -1,10 +1,8 @@
 package plan
 
 import (
-	"maps"
 	"path/filepath"
 	goruntime "runtime"
-	"slices"
 
 	"goffload/bundler"
 	"goffload/driver/internal/job"
@@ -57,7 +55,8 @@ func (p *planner) installHeaders() error {
 	}
 	files[placeholderFile], files[cpuDeviceSupportFile] = []byte(bundler.Placeholder), linker.CPUDeviceSupport
 	files[uncachedFile] = []byte("/* A file that says __TIME__ makes ccache run the preprocessor for each lookup. */\n")
-	dir, paths, err := p.install("headers", steps.Install{Files: files}, nil, slices.Sorted(maps.Keys(files))...)
+	step := steps.Install{Files: files}
+	dir, paths, err := p.install("headers", step, nil, step.Names()...)
 	if err == nil {
 		p.headers = headerFolder{dir, paths[:1:1]}
 	}

@@ -2,9 +2,7 @@ package plan
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
-	"slices"
 
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
@@ -46,8 +44,8 @@ func (p *planner) placeToolkit(installed *toolchain.CUDA) (t cudaToolkit, err er
 	t.CUDA = installed
 	root := installed.Root
 	if root == "" {
-		links := installed.Links()
-		if root, t.needs, err = p.install("toolkit", steps.Install{Links: links}, links, slices.Sorted(maps.Keys(links))...); err != nil {
+		step := steps.Install{Links: installed.Links()}
+		if root, t.needs, err = p.install("toolkit", step, step.Links, step.Names()...); err != nil {
 			return t, err
 		}
 		t.needs, t.libDirs = t.needs[:1:1], []string{root + "/lib64"}

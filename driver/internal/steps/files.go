@@ -3,6 +3,7 @@
 package steps
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -92,4 +93,18 @@ func (s MergeDepfiles) Run(_ context.Context, sh *job.Shell, inputs, outputs []s
 	}
 	prerequisites = slices.DeleteFunc(prerequisites, func(name string) bool { return name == s.Except })
 	return publish(sh, outputs[0], depfile.Write(s.Targets, prerequisites, s.Phony))
+}
+
+// DropTemporaries takes the linker's depfile, which has a file on each line, and writes it
+// without those that will be gone. A build tool would link again and again for their sake.
+type DropTemporaries struct{}
+
+func (DropTemporaries) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+	rule, err := os.ReadFile(inputs[0])
+	if err != nil {
+		return err
+	}
+	folder := []byte("/" + filepath.Base(sh.Scratch) + "/") // its name needs no escape
+	lines := slices.DeleteFunc(slices.Collect(bytes.Lines(rule)), func(line []byte) bool { return bytes.Contains(line, folder) })
+	return publish(sh, outputs[0], bytes.Join(lines, nil))
 }

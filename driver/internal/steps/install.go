@@ -42,6 +42,11 @@ func Digest(files map[string][]byte, others ...any) string {
 	return fmt.Sprintf("%.8x", h.Sum(nil))
 }
 
+// Names returns those of the files and the links, in order.
+func (s Install) Names() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(s.Files)), slices.Sorted(maps.Keys(s.Links)))
+}
+
 func (s Install) String() string {
 	if len(s.Commands) == 0 {
 		return "{}"

@@ -30,6 +30,14 @@
 #define __nv_sqrtf __builtin_sqrtf
 #endif
 
+/* CUDA 13.2 defines this in a header that clang leaves out. It has rsqrt agree with the C library's. */
+#include <features.h>
+#if __GLIBC__ > 2 || __GLIBC_MINOR__ >= 42
+#define _NV_RSQRT_SPECIFIER noexcept(true)
+#else
+#define _NV_RSQRT_SPECIFIER
+#endif
+
 #include_next <__clang_cuda_runtime_wrapper.h>
 
 /* As under nvcc, the host has isnan and its kin outside namespace std, and the clocks. */

@@ -1,10 +1,10 @@
 # Written by "goffload toolchain". It sets no CMAKE_SYSTEM_NAME, which would make
 # the build a cross build.
 
-# The options keep a build with the tools that it was configured for.
-set(CMAKE_C_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/goffload" @OPTIONS@)
-set(CMAKE_CXX_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/goffload++" @OPTIONS@)
-set(CMAKE_CUDA_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/goffload++" @OPTIONS@)
+# These links take the clang and the toolkit from goffload.cfg, beside them.
+set(CMAKE_C_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/goffload")
+set(CMAKE_CXX_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/goffload++")
+set(CMAKE_CUDA_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/goffload++")
 
 if(NOT DEFINED CUDAToolkit_ROOT)
   set(CUDAToolkit_ROOT @TOOLKIT@)
