@@ -37,7 +37,7 @@ func OpenMPLinkFlags() []string {
 	return []string{
 		// Only __start_ and __stop_ symbols refer to the entry tables.
 		"-Wl,-z,nostart-stop-gc",
-		// libomp finds it with dlsym.
-		"-Wl,--export-dynamic-symbol=__tgt_get_num_devices",
+		// libomp finds these with dlsym.
+		"-Wl,--export-dynamic-symbol=__tgt_get_num_devices,--export-dynamic-symbol=llvm_omp_target_*",
 	}
 }

@@ -6,7 +6,7 @@
 // RUN: not --crash %t overlap 2>&1 | FileCheck %s --check-prefix=OVERLAP
 // RUN: not --crash %t present 2>&1 | FileCheck %s --check-prefix=PRESENT
 // RUN: not --crash %t device 2>&1 | FileCheck %s --check-prefix=DEVICE
-// RUN: not --crash env GOFFLOAD_DEVICE=cuda %t fine 2>&1 | FileCheck %s --check-prefix=CUDA
+// RUN: not --crash env GOFFLOAD_DEVICE=cuda CUDA_VISIBLE_DEVICES=-1 %t fine 2>&1 | FileCheck %s --check-prefix=CUDA
 // RUN: env GOFFLOAD_TRACE=1 %t fine 2>&1 | FileCheck %s --check-prefix=TRACE
 // RUN: env GOFFLOAD_TRACE=1 OMP_TARGET_OFFLOAD=disabled %t fine 2>&1 | count 0
 #include <string.h>
@@ -28,7 +28,7 @@ int main(int argc, char **argv) {
     // DEVICE: there is no OpenMP device 7; the program has 1, and number 1 is the host
 #pragma omp target enter data map(to : a) device(7)
   }
-  // CUDA: GOFFLOAD_DEVICE is cuda, but goffload's runtime runs OpenMP on the CPU device only
+  // CUDA: GOFFLOAD_DEVICE is cuda, but NVIDIA's driver
   // TRACE: goffload: load a CPU image
   // TRACE-NEXT: goffload: copy a (32 bytes), host to device
   // TRACE-NEXT: goffload: launch __omp_offloading_{{.*}}_main_l[[@LINE+2]]

@@ -35,7 +35,7 @@ var vendors = map[target.Language]struct {
 	functions *regexp.Regexp
 }{
 	target.CUDA:   {"NVIDIA's", regexp.MustCompile(`^(__)?cuda[A-Z]`)},
-	target.OpenMP: {"LLVM's", regexp.MustCompile(`^(__tgt_|__kmpc_push_target|omp_target_|omp_get_mapped_ptr|llvm_omp_target_(alloc|free|lock|unlock))`)},
+	target.OpenMP: {"LLVM's", regexp.MustCompile(`^(__tgt_|__kmpc_push_target|omp_target_|omp_get_mapped_ptr|ompx_dump_|llvm_omp_target_(alloc|free|lock|unlock|dynamic))`)},
 }
 
 // ChooseRuntimes takes the files of a link, goffload's runtime among them. For each ABI

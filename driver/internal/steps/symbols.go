@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -45,6 +46,8 @@ func (s CheckResolved) Run(_ context.Context, _ *job.Shell, inputs, outputs []st
 	return fmt.Errorf("device code uses %s, which %s", strings.Join(missing, ", "), s.Lack)
 }
 
+var linkerDefined = regexp.MustCompile(`^__((init|fini)_array_(start|end)$|(start|stop)_)`)
+
 func unresolved(code []byte) (names []string, err error) {
 	if !bytes.HasPrefix(code, []byte(elf.ELFMAG)) {
 		_, names = linker.Unresolved(code)
@@ -52,7 +55,7 @@ func unresolved(code []byte) (names []string, err error) {
 	}
 	symbols, err := bundler.CodeSymbols(code)
 	for _, s := range symbols {
-		if s.Needed() {
+		if s.Needed() && !linkerDefined.MatchString(s.Name) {
 			names = append(names, s.Name)
 		}
 	}

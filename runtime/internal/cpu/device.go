@@ -18,7 +18,9 @@ import (
 )
 
 // Device is the process's one CPU device.
-var Device device.Device = newDevice()
+var Device device.Device = theDevice
+
+var theDevice = newDevice()
 
 type cpu struct {
 	// fault is the error of a kernel that failed. As on a GPU, every later call

@@ -69,6 +69,13 @@ func (d *cpu) accessible(address uintptr, size uint64, onDevice bool) bool {
 	return false
 }
 
+// Owns reports whether an address is in the CPU device's memory.
+func Owns(address uintptr) bool {
+	theDevice.mu.Lock()
+	defer theDevice.mu.Unlock()
+	return theDevice.accessible(address, 0, true)
+}
+
 func (d *cpu) Copy(to, from uintptr, size uint64, direction device.Direction, stream device.Stream) error {
 	err := d.locked(func() error {
 		both := direction == device.DeviceToDevice

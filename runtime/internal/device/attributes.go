@@ -25,6 +25,7 @@ const (
 	MaxSharedPerMultiprocessor  Attribute = 81
 	RegistersPerMultiprocessor  Attribute = 82
 	ManagedMemory               Attribute = 83
+	PageableMemoryAccess        Attribute = 88
 	ConcurrentManagedAccess     Attribute = 89
 	MaxSharedPerBlockOptIn      Attribute = 97
 	MaxBlocksPerMultiprocessor  Attribute = 106

@@ -49,7 +49,7 @@ type Identity struct {
 type Image struct {
 	Fatbinary []byte // CUDA's
 	Linker    string // with a fatbinary, the goffload that can lower its PTX
-	Native    []byte // a shared object for the host's processor
+	Native    []byte // OpenMP's: a shared object for the CPU, and a cubin or PTX for a GPU
 }
 
 // A Module is an image loaded on a device.

@@ -28,6 +28,9 @@ func String(address uintptr) string { return C.GoString(At[C.char](address)) }
 // CString returns text with a final NUL, for a call that does not keep it.
 func CString(text string) *byte { return &append([]byte(text), 0)[0] }
 
+// NewString returns a C string that is never freed.
+func NewString(text string) uintptr { return uintptr(unsafe.Pointer(C.CString(text))) }
+
 func cString(text string) *C.char { return (*C.char)(unsafe.Pointer(CString(text))) }
 
 // Alloc returns aligned memory, or zero if there is none.

@@ -66,6 +66,13 @@ type module struct {
 }
 
 func (g *GPU) Load(image device.Image) (device.Module, error) {
+	if image.Native != nil {
+		m := &module{gpu: g, image: bytes.Clone(image.Native)}
+		if log, err := m.load(); err != nil {
+			return nil, device.CodeOf(err).Explain("NVIDIA's driver refused it (%v): %s", err, cmp.Or(log, "it gave no reason"))
+		}
+		return m, nil
+	}
 	entries, _, err := fatbin.Decode(image.Fatbinary)
 	if err != nil {
 		return nil, device.InvalidImage.Explain("%v", err)
@@ -137,10 +144,22 @@ func (k *kernel) Launch(l *device.Launch) error {
 	if l.Shared > math.MaxUint32 {
 		return device.InvalidValue
 	}
+	pointers := l.Pointers
+	if n := len(l.Words); n > 0 { // the words, after a pointer to each
+		const word = unsafe.Sizeof(pointers)
+		if pointers = libc.Alloc(uint64(2*word)*uint64(n), uint64(word)); pointers == 0 {
+			return device.OutOfMemory
+		}
+		defer libc.Free(pointers)
+		block := libc.Slice[uintptr](pointers, 2*n)
+		for i, value := range l.Words {
+			block[i], block[n+i] = pointers+word*uintptr(n+i), value
+		}
+	}
 	return k.gpu.call(driver.launchKernel, k.handle,
 		uintptr(l.Grid[0]), uintptr(l.Grid[1]), uintptr(l.Grid[2]),
 		uintptr(l.Block[0]), uintptr(l.Block[1]), uintptr(l.Block[2]),
-		uintptr(l.Shared), uintptr(l.Stream), l.Pointers, 0)
+		uintptr(l.Shared), uintptr(l.Stream), pointers, 0)
 }
 
 func (k *kernel) Attribute(a device.KernelAttribute) (int, error) {

@@ -1,7 +1,6 @@
 package omp
 
 import (
-	"errors"
 	"fmt"
 
 	"goffload/runtime/internal/device"
@@ -15,8 +14,12 @@ import (
 type environment struct {
 	device    device.Device
 	table     ranges.Map[*mapping]
-	allocated ranges.Map[struct{}] // by omp_target_alloc
-	construct uint64               // counts them
+	indirect  map[uintptr]uintptr // the device's functions, by the host's
+	construct uint64              // counts them
+	// unified memory is shared with the host, and mapped only under the close modifier.
+	unified bool
+	// owns tells the CPU device's memory from the host's. A GPU's hardware does that.
+	owns func(address uintptr) bool
 }
 
 // A mapping is host memory and its counterpart on the device.
@@ -24,6 +27,7 @@ type mapping struct {
 	host       ranges.Range
 	address    uintptr
 	allocation uintptr // zero for a declare target variable, which is never unmapped
+	associated bool    // by omp_target_associate_ptr; it has no allocation either
 	// The references by ordinary map clauses, and by those with ompx_hold.
 	counts [2]struct {
 		references int
@@ -50,7 +54,7 @@ func (e *environment) declare(host ranges.Range, address uintptr) {
 func (e *environment) find(it item) (*mapping, error) {
 	held, m, ok := e.table.First(it.bytes())
 	switch {
-	case !ok && it.has(mapPresent):
+	case !ok && it.has(mapPresent) && !e.unified:
 		return nil, fmt.Errorf("%v has the present modifier, but is not mapped; map it earlier", it)
 	case ok && !held.Contains(it.bytes()) && !it.has(mapImplicit):
 		return nil, fmt.Errorf("%v overlaps a mapping of %d bytes at %#x without lying inside it; map the whole of it first",
@@ -75,6 +79,18 @@ func (e *environment) counterpart(it item) uintptr {
 	}
 	if _, m, ok := e.table.First(it.bytes()); ok {
 		return m.translate(it.origin())
+	}
+	return 0
+}
+
+// unmapped returns what a region gets for a pointer to something that is not mapped. On the CPU
+// a pointer to the host's memory becomes null, so that a forgotten map fails as on a GPU.
+func (e *environment) unmapped(pointer uintptr) uintptr {
+	if function, ok := e.indirect[pointer]; ok {
+		return function
+	}
+	if e.unified || e.owns == nil || e.owns(pointer) {
+		return pointer
 	}
 	return 0
 }
@@ -134,7 +150,7 @@ func (e *environment) enter(items []item) error {
 
 func (e *environment) acquire(it item) error {
 	m, err := e.find(it)
-	if err != nil || m == nil && it.size == 0 {
+	if err != nil || m == nil && (it.size == 0 || e.unified && !it.has(mapClose)) {
 		return err
 	}
 	if m == nil {
@@ -166,17 +182,7 @@ func (e *environment) attach(it item) error {
 	if _, _, known := holder.attached.First(slot); !known {
 		holder.attached.Insert(slot, struct{}{})
 	}
-	return e.storePointer(holder.translate(it.base), object.translate(it.origin()))
-}
-
-func (e *environment) storePointer(at, value uintptr) error {
-	staging := libc.Alloc(pointerSize, pointerSize)
-	if staging == 0 {
-		return errors.New("out of memory")
-	}
-	defer libc.Free(staging)
-	*libc.At[uintptr](staging) = value
-	return e.device.Copy(at, staging, pointerSize, device.HostToDevice, device.Blocking)
+	return store(e.device, holder.translate(it.base), object.translate(it.origin()))
 }
 
 // exit unmaps the items of a construct. What is copied back depends on the
@@ -222,9 +228,6 @@ func (e *environment) exit(items []item) error {
 // update performs a target update. An item that is not mapped is passed over.
 func (e *environment) update(items []item) error {
 	for _, it := range items {
-		if it.has(mapStrided) {
-			return errors.New("goffload's runtime does not support a target update with a stride; link with --goffload-runtime=vendor")
-		}
 		if !it.maps() || !it.has(mapTo|mapFrom) {
 			continue
 		}
@@ -232,10 +235,13 @@ func (e *environment) update(items []item) error {
 		if it.has(mapTo) {
 			direction = device.HostToDevice
 		}
-		m, err := e.find(it)
-		if m != nil {
-			err = e.transfer(m, it, direction)
-		}
+		err := it.eachRun(func(run item) error {
+			m, err := e.find(run)
+			if m != nil {
+				err = e.transfer(m, run, direction)
+			}
+			return err
+		})
 		if err != nil {
 			return err
 		}

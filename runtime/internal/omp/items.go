@@ -24,6 +24,7 @@ const (
 	mapPrivate          mapType = 0x80
 	mapLiteral          mapType = 0x100
 	mapImplicit         mapType = 0x200
+	mapClose            mapType = 0x400
 	mapPresent          mapType = 0x1000
 	mapHold             mapType = 0x2000
 	mapAttach           mapType = 0x4000 // like mapPointerAndObject, but maps neither

@@ -98,16 +98,45 @@ func RemoveLibrary(address uintptr) {
 	}
 }
 
+// containers returns the images that the descriptor's library holds.
+func (d *descriptor) containers() (images []offload.Container, err error) {
+	for _, r := range libc.Slice[imageRecord](d.images, int(d.imageCount)) {
+		c, _, err := offload.Decode(libc.Slice[byte](r.bytes.Start, int(r.bytes.Size())))
+		if images = append(images, c); err != nil {
+			return nil, fmt.Errorf("an OpenMP image is damaged: %w", err)
+		}
+	}
+	return images, nil
+}
+
+func registeredImages() (libraries [][]offload.Container, err error) {
+	registry.Lock()
+	defer registry.Unlock()
+	for _, address := range registry.descriptors {
+		images, err := libc.At[descriptor](address).containers()
+		if libraries = append(libraries, images); err != nil {
+			return nil, err
+		}
+	}
+	return libraries, nil
+}
+
 // An image is a module and the entries bound to it, by descriptor. A program
 // made by two clangs registers the same images with two entry tables.
 type image struct {
 	device.Module
-	entries map[uintptr][]entry
+	code        []byte
+	entries     map[uintptr][]entry
+	allocations []uintptr
 }
 
 type region struct {
 	device.Kernel
 	name string
+
+	// These are for a GPU.
+	environment kernelEnvironment
+	maxThreads  int
 }
 
 func (t *target) loadLibraries() error {
@@ -124,62 +153,78 @@ func (t *target) loadLibraries() error {
 	registry.Unlock()
 
 	for _, address := range descriptors {
-		d := libc.At[descriptor](address)
-		m, err := t.load(libc.Slice[imageRecord](d.images, int(d.imageCount)))
-		if err != nil {
+		if err := t.loadLibrary(address); err != nil {
 			return err
-		}
-		if _, bound := m.entries[address]; bound {
-			continue
-		}
-		m.entries[address] = readEntries(d.entries)
-		for _, e := range m.entries[address] {
-			if err := t.bind(m, e); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
 }
 
-func (t *target) load(records []imageRecord) (*image, error) {
-	var held []string
-	for _, r := range records {
-		if m := t.loaded[r.bytes.Start]; m != nil {
-			return m, nil
+func (t *target) loadLibrary(address uintptr) error {
+	d := libc.At[descriptor](address)
+	key := libc.At[imageRecord](d.images).bytes.Start
+	m, loaded := t.loaded[key]
+	if !loaded {
+		var err error
+		if m, err = t.load(d); err != nil {
+			return fmt.Errorf("cannot load the OpenMP image of a library: %w", err)
 		}
-		c, _, err := offload.Decode(libc.Slice[byte](r.bytes.Start, int(r.bytes.Size())))
-		if err != nil {
-			return nil, fmt.Errorf("an OpenMP image is damaged: %w", err)
-		}
-		if !strings.HasPrefix(c.Strings[offload.KeyTriple], "x86_64") {
-			held = append(held, c.Strings[offload.KeyArch])
-			continue
-		}
-		module, err := t.Load(device.Image{Native: c.Image})
-		if err != nil {
-			return nil, fmt.Errorf("OpenMP: %w", err)
-		}
-		t.loaded[r.bytes.Start] = &image{module, map[uintptr][]entry{}}
-		return t.loaded[r.bytes.Start], nil
+		t.loaded[key] = m
 	}
-	return nil, fmt.Errorf("the program has OpenMP images for %s, and goffload's runtime runs those for the CPU device only; "+
-		"rebuild with --offload-arch=cpu, or link with --goffload-runtime=vendor", strings.Join(held, ", "))
+	if _, bound := m.entries[address]; bound {
+		return nil
+	}
+	m.entries[address] = readEntries(d.entries)
+	if slices.ContainsFunc(m.entries[address], func(e entry) bool { return e.flags&requiresEntry != 0 && e.data&requiresUnifiedMemory != 0 }) {
+		if reaches, _ := t.Attribute(device.PageableMemoryAccess); t.gpu != nil && reaches == 0 {
+			return errors.New("the program requires unified_shared_memory, and this GPU cannot reach the host's memory; " +
+				"build with --offload-arch=cpu, and run with GOFFLOAD_DEVICE=cpu")
+		}
+		t.data.unified = true
+	}
+	for _, e := range m.entries[address] {
+		if err := t.bind(m, e); err != nil {
+			return err
+		}
+	}
+	if t.gpu != nil && !loaded {
+		return t.startImage(m)
+	}
+	return nil
+}
+
+func (t *target) load(d *descriptor) (*image, error) {
+	images, err := d.containers()
+	if err != nil {
+		return nil, err
+	}
+	i, err := t.pick(images)
+	if err != nil {
+		return nil, err
+	}
+	if libc.Tracing() && t.gpu != nil {
+		libc.Report("load the image for %s on device %d", images[i].Strings[offload.KeyArch], t.number)
+	}
+	module, err := t.Load(device.Image{Native: images[i].Image})
+	return &image{Module: module, code: images[i].Image, entries: map[uintptr][]entry{}}, err
 }
 
 func (t *target) bind(m *image, e entry) error {
 	name := libc.String(e.name)
 	switch {
 	case e.flags&requiresEntry != 0:
-		if e.data&requiresUnifiedMemory != 0 {
-			return errors.New("goffload's runtime does not support requires unified_shared_memory; link with --goffload-runtime=vendor")
+	case e.flags&indirectEntry != 0: // its name is that of a pointer to the device's function
+		var function uintptr
+		if err := loadVariable(t.Device, m, name, &function); err != nil {
+			return fmt.Errorf("the device's image does not hold the indirect function %s", name)
 		}
-	case e.flags&indirectEntry != 0:
-		// A host function is callable on this device as it is.
+		t.data.indirect[e.host] = function
 	case e.size == 0:
 		// A region that the image lacks is an error only when it is run.
 		if k, err := m.Kernel(name); err == nil {
-			t.kernels[e.host] = region{k, name}
+			if t.kernels[e.host] = (&region{Kernel: k, name: name}); t.gpu != nil {
+				return t.describeRegion(m, t.kernels[e.host])
+			}
 		}
 	default:
 		address, _, err := m.Variable(name)
@@ -187,6 +232,9 @@ func (t *target) bind(m *image, e entry) error {
 			return fmt.Errorf("variable %s is declared target, but the device's image does not export it", name)
 		}
 		t.data.declare(ranges.Of(e.host, e.size), address)
+		if t.data.unified && strings.HasSuffix(name, "_decl_tgt_ref_ptr") { // the device uses the host's variable, through this
+			return t.Copy(address, e.host, e.size, device.HostToDevice, device.Blocking)
+		}
 	}
 	return nil
 }
@@ -197,6 +245,7 @@ func (t *target) unload(descriptor uintptr) {
 	for start, m := range t.loaded {
 		for _, e := range m.entries[descriptor] {
 			delete(t.kernels, e.host)
+			delete(t.data.indirect, e.host)
 			t.data.table.Delete(e.host)
 		}
 		if delete(m.entries, descriptor); len(m.entries) == 0 {
@@ -206,6 +255,12 @@ func (t *target) unload(descriptor uintptr) {
 	}
 	t.mu.Unlock()
 	for _, m := range unused { // its destructors may call the runtime
+		if t.gpu != nil { // at exit the driver may be gone already, so errors say nothing
+			_ = t.runStructors(m, "fini")
+		}
+		for _, allocation := range m.allocations {
+			_ = t.Free(device.Global, allocation)
+		}
 		m.Unload()
 	}
 }

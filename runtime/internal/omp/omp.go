@@ -12,46 +12,45 @@ import (
 	"goffload/runtime/internal/cpu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/nvidia"
 )
 
 // A target is a device with its data environment.
 type target struct {
 	device.Device
+	gpu           *nvidia.GPU // the device again, unless it is the CPU
+	number, count int         // its own among the devices, and how many those are
 
 	mu       sync.Mutex
 	data     environment
-	kernels  map[uintptr]region // by the address that identifies it on the host
-	loaded   map[uintptr]*image // by the address of its bytes
-	upToDate int                // the registry's generation when last loaded
+	kernels  map[uintptr]*region // by the address that identifies it on the host
+	loaded   map[uintptr]*image  // by the address of the first of its library's
+	upToDate int                 // the registry's generation when last loaded
 }
 
-var targets = sync.OnceValue(func() []*target {
-	if strings.EqualFold(libc.Getenv("OMP_TARGET_OFFLOAD"), "disabled") {
-		return nil
+func newTarget(d device.Device, gpu *nvidia.GPU, number, count int) *target {
+	t := &target{Device: d, gpu: gpu, number: number, count: count, kernels: map[uintptr]*region{}, loaded: map[uintptr]*image{}}
+	if t.data.device, t.data.indirect = d, map[uintptr]uintptr{}; gpu == nil {
+		t.data.owns = cpu.Owns
 	}
-	choice, err := device.Chosen()
-	switch {
-	case err != nil:
-		libc.Fatal("%v", err)
-	case choice == device.OnlyCUDA:
-		libc.Fatal("GOFFLOAD_DEVICE is cuda, but goffload's runtime runs OpenMP on the CPU device only; " +
-			"unset it, or link with --goffload-runtime=vendor")
-	}
-	t := &target{Device: cpu.Device, kernels: map[uintptr]region{}, loaded: map[uintptr]*image{}}
-	t.data.device = t.Device
-	return []*target{t}
+	return t
+}
+
+var libomp = sync.OnceValue(func() libc.Library {
+	library, _ := libc.Loaded("libomp.so.5") // else it is linked statically, and in the global scope
+	return library
 })
 
 // defaultDevice asks libomp, which keeps the setting for each task.
-var defaultDevice = sync.OnceValue(func() uintptr {
-	library, _ := libc.Loaded("libomp.so.5") // else it is linked statically, and in the global scope
-	return library.Symbol("omp_get_default_device")
-})
+var defaultDevice = sync.OnceValue(func() uintptr { return libomp().Symbol("omp_get_default_device") })
 
 // choose returns the device with that number, or nil for the host.
 func choose(number int64, where location) *target {
 	const useDefault = -1
-	all := targets()
+	all, err := targets()
+	if err != nil {
+		libc.Fatal("%s%v", where, err)
+	}
 	if len(all) == 0 {
 		return nil
 	}

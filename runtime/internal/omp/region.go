@@ -11,11 +11,15 @@ import (
 	"goffload/runtime/internal/libc"
 )
 
-// kernelArguments begins clang's structure of that name. The numbers of teams
-// and threads follow, which a native image passes to libomp by itself.
+// kernelArguments is clang's structure of that name. A CPU image passes the numbers
+// of teams and threads to libomp by itself.
 type kernelArguments struct {
 	version, count                              uint32
 	bases, begins, sizes, types, names, mappers uintptr
+	iterations                                  uint64 // of the loop, if the region is one
+	_                                           uint64 // flags
+	teams, threads                              [3]uint32
+	shared                                      uint32
 }
 
 const (
@@ -40,7 +44,7 @@ func __tgt_target_kernel(at uintptr, number int64, _teams, _threads int32, id, a
 
 	var r run
 	t.locked(where, func() (err error) {
-		if r.region = t.kernels[id]; r.Kernel == nil {
+		if r.region = t.kernels[id]; r.region == nil {
 			return errors.New("the device's image does not hold this target region; is it hidden from the device pass by a macro?")
 		}
 		if err := t.data.enter(all); err != nil {
@@ -48,10 +52,15 @@ func __tgt_target_kernel(at uintptr, number int64, _teams, _threads int32, id, a
 		}
 		return r.prepare(&t.data, written)
 	})
-	if libc.Tracing() {
-		libc.Report("launch %s", r.name)
+	launch := &device.Launch{Words: r.words}
+	if t.gpu != nil {
+		launch.Grid, launch.Block = r.shape(a)
+		launch.Shared = uint64(a.shared)
 	}
-	if err := r.Launch(&device.Launch{Words: r.words}); err != nil {
+	if libc.Tracing() {
+		libc.Report("launch %s%s", r.name, map[bool]string{true: fmt.Sprintf(", %d teams of %d threads", launch.Grid[0], launch.Block[0])}[t.gpu != nil])
+	}
+	if err := t.launchAndWait(r.Kernel, launch); err != nil {
 		libc.Fatal("%scannot run %s: %v", where, r.name, err)
 	}
 	t.locked(where, func() error {
@@ -66,16 +75,19 @@ func __tgt_target_kernel(at uintptr, number int64, _teams, _threads int32, id, a
 
 // A run is one execution of a region.
 type run struct {
-	region
+	*region
 	words   []uintptr
 	private []uintptr
 }
 
 func (r *run) prepare(e *environment, items []item) error {
-	r.words = append(make([]uintptr, 0, 1+len(items)), 0) // the launch environment, which only GPUs use
+	first, err := r.launchEnvironment(e.device)
+	if err != nil {
+		return err
+	}
+	r.words = append(make([]uintptr, 0, 1+len(items)), first)
 	values := make([]uintptr, len(items))
 	for i, it := range items {
-		var err error
 		switch parent := int(it.mapType>>memberShift) - 1; {
 		case it.has(mapArgument):
 			values[i], err = r.argument(e, it)
@@ -83,7 +95,7 @@ func (r *run) prepare(e *environment, items []item) error {
 		case it.has(mapLiteral) && it.has(mapPointerAndObject) && parent >= 0 && parent < i:
 			// A lambda's capture: base is the field, and begin what it points to.
 			if captured := e.lookUp(it.begin); captured != 0 && values[parent] != 0 {
-				err = e.storePointer(values[parent]+(it.base-items[parent].base), captured)
+				err = store(e.device, values[parent]+(it.base-items[parent].base), captured)
 			}
 		}
 		if err != nil {
@@ -98,9 +110,10 @@ func (r *run) argument(e *environment, it item) (uintptr, error) {
 	case it.has(mapLiteral):
 		return it.base, nil
 	case !it.has(mapPrivate):
-		// A pointer to what is not mapped becomes null, so that a forgotten map
-		// fails here as it would on a GPU.
-		return cmp.Or(e.counterpart(it), e.allocatedByUser(it.origin())), nil
+		if counterpart := e.counterpart(it); counterpart != 0 {
+			return counterpart, nil
+		}
+		return e.unmapped(it.origin()), nil
 	case it.size == 0:
 		return 0, nil
 	}
@@ -110,6 +123,9 @@ func (r *run) argument(e *environment, it item) (uintptr, error) {
 	}
 	r.private = append(r.private, allocation)
 	if it.has(mapTo) {
+		if libc.Tracing() {
+			libc.Report("copy firstprivate %v, %s", it, device.HostToDevice)
+		}
 		if err := e.device.Copy(address, it.begin, it.size, device.HostToDevice, device.Blocking); err != nil {
 			return 0, fmt.Errorf("cannot copy firstprivate %v: %w", it, err)
 		}

@@ -3,6 +3,10 @@ package omp
 import "C"
 
 import (
+	"fmt"
+	"slices"
+	"sync"
+
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/ranges"
@@ -11,7 +15,10 @@ import (
 // libomp looks for this one by name.
 //
 //export __tgt_get_num_devices
-func __tgt_get_num_devices() int32 { return int32(len(targets())) }
+func __tgt_get_num_devices() int32 {
+	all, _ := targets() // the first construct reports why there is none
+	return int32(len(all))
+}
 
 //export omp_get_num_devices
 func omp_get_num_devices() int32 { return __tgt_get_num_devices() }
@@ -27,85 +34,151 @@ func named(number int32) *target {
 	return choose(int64(number), 0)
 }
 
-// allocatedByUser returns an address that omp_target_alloc gave out, else zero.
-func (e *environment) allocatedByUser(address uintptr) uintptr {
-	if _, _, ok := e.allocated.First(ranges.Of(address, 0)); ok {
-		return address
+// uids has a C string for each device, and then one for the host.
+var uids = sync.OnceValue(func() (texts []uintptr) {
+	all, _ := targets()
+	for _, t := range all {
+		id, _ := t.Identify() // the number tells them apart anyway
+		texts = append(texts, libc.NewString(fmt.Sprintf("%s %x %d", id.Name, id.UUID, t.number)))
 	}
-	return 0
+	return append(texts, libc.NewString("HOST"))
+})
+
+//export omp_get_uid_from_device
+func omp_get_uid_from_device(number int32) uintptr {
+	if number == -1 {
+		number = omp_get_initial_device()
+	}
+	if number < 0 || int(number) >= len(uids()) {
+		return 0
+	}
+	return uids()[number]
 }
 
-//export omp_target_alloc
-func omp_target_alloc(size uint64, number int32) (address uintptr) {
-	t := named(number)
-	switch {
-	case size == 0:
-		return 0
-	case t == nil:
-		return libc.Alloc(size, 16)
+//export omp_get_device_from_uid
+func omp_get_device_from_uid(uid uintptr) int32 {
+	const invalidDevice = -2
+	if i := slices.IndexFunc(uids(), func(text uintptr) bool { return libc.String(text) == libc.String(uid) }); i >= 0 {
+		return int32(i)
 	}
-	t.locked(0, func() error {
-		if address, _ = t.Alloc(device.Global, size, 0); address != 0 { // null is the routine's error
-			t.data.allocated.Insert(ranges.Of(address, size), struct{}{})
-		}
-		return nil
-	})
+	return invalidDevice
+}
+
+// allocate returns null for an error, as the routines do.
+func allocate(kind device.Memory, flags uint32, size uint64, number int32) (address uintptr) {
+	switch t := named(number); {
+	case size == 0:
+	case t == nil:
+		address = libc.Alloc(size, 16)
+	default:
+		address, _ = t.Alloc(kind, size, flags)
+	}
 	return address
 }
 
-//export omp_target_free
-func omp_target_free(address uintptr, number int32) {
-	t := named(number)
-	if t == nil || address == 0 {
+func release(kind device.Memory, address uintptr, number int32) {
+	if t := named(number); t == nil || address == 0 {
 		libc.Free(address)
-		return
+	} else if t.Free(kind, address) != nil {
+		libc.Fatal("cannot free %#x, which is not an allocation on device %d", address, number)
 	}
-	t.locked(0, func() error {
-		t.data.allocated.Delete(address)
-		if t.Free(device.Global, address) != nil {
-			return device.InvalidValue.Explain("omp_target_free was given %#x, which is not an allocation on device %d", address, number)
-		}
-		return nil
-	})
 }
 
-//export omp_target_memcpy
-func omp_target_memcpy(to, from uintptr, size uint64, toOffset, fromOffset uintptr, toNumber, fromNumber int32) int32 {
-	const failed = -1
-	target, source := named(toNumber), named(fromNumber)
-	direction := device.DeviceToDevice
-	switch {
-	case to == 0 || from == 0:
-		return failed
-	case target == nil && source == nil, size == 0:
-		libc.Copy(to+toOffset, from+fromOffset, size)
-		return 0
-	case source == nil:
-		direction = device.HostToDevice
-	case target == nil:
-		direction, target = device.DeviceToHost, source
+//export omp_target_alloc
+func omp_target_alloc(size uint64, number int32) uintptr {
+	return allocate(device.Global, 0, size, number)
+}
+
+//export omp_target_free
+func omp_target_free(address uintptr, number int32) { release(device.Global, address, number) }
+
+// libomp's allocators for device memory look for the next six by name.
+
+//export llvm_omp_target_alloc_device
+func llvm_omp_target_alloc_device(size uint64, number int32) uintptr {
+	return omp_target_alloc(size, number)
+}
+
+//export llvm_omp_target_free_device
+func llvm_omp_target_free_device(address uintptr, number int32) { omp_target_free(address, number) }
+
+//export llvm_omp_target_alloc_shared
+func llvm_omp_target_alloc_shared(size uint64, number int32) uintptr {
+	const attachGlobal = 1
+	return allocate(device.Managed, attachGlobal, size, number)
+}
+
+//export llvm_omp_target_free_shared
+func llvm_omp_target_free_shared(address uintptr, number int32) {
+	release(device.Managed, address, number)
+}
+
+//export llvm_omp_target_alloc_host
+func llvm_omp_target_alloc_host(size uint64, number int32) uintptr {
+	return allocate(device.Pinned, 0, size, number)
+}
+
+//export llvm_omp_target_free_host
+func llvm_omp_target_free_host(address uintptr, number int32) {
+	release(device.Pinned, address, number)
+}
+
+// onTable runs a routine on a device's mappings. For the host it returns onHost.
+func onTable[T any](number int32, onHost T, routine func(*environment) T) T {
+	t := named(number)
+	if t == nil {
+		return onHost
 	}
-	if target.Copy(to+toOffset, from+fromOffset, size, direction, device.Blocking) != nil {
-		return failed
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return routine(&t.data)
+}
+
+func truth(b bool) int32 {
+	if b {
+		return 1
 	}
 	return 0
 }
 
 //export omp_get_mapped_ptr
-func omp_get_mapped_ptr(host uintptr, number int32) (address uintptr) {
-	t := named(number)
-	if t == nil {
-		return host
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.data.lookUp(host)
+func omp_get_mapped_ptr(host uintptr, number int32) uintptr {
+	return onTable(number, host, func(e *environment) uintptr { return e.lookUp(host) })
 }
 
 //export omp_target_is_present
 func omp_target_is_present(host uintptr, number int32) int32 {
-	if omp_get_mapped_ptr(host, number) != 0 {
-		return 1
-	}
-	return 0
+	return truth(omp_get_mapped_ptr(host, number) != 0)
+}
+
+//export omp_target_is_accessible
+func omp_target_is_accessible(host uintptr, _size uint64, number int32) int32 {
+	return truth(onTable(number, true, func(e *environment) bool { return e.unified || e.owns != nil && e.owns(host) }))
+}
+
+//export omp_target_associate_ptr
+func omp_target_associate_ptr(host, address uintptr, size uint64, offset uintptr, number int32) int32 {
+	return onTable(number, failed, func(e *environment) int32 {
+		want := mapping{host: ranges.Of(host, size), address: address + offset, associated: true}
+		switch _, m, taken := e.table.First(want.host); {
+		case host == 0 || address == 0 || size == 0:
+			return failed
+		case !taken:
+			e.table.Insert(want.host, &want)
+		case m.host != want.host || m.address != want.address:
+			return failed
+		}
+		return 0
+	})
+}
+
+//export omp_target_disassociate_ptr
+func omp_target_disassociate_ptr(host uintptr, number int32) int32 {
+	return onTable(number, failed, func(e *environment) int32 {
+		if _, m, ok := e.table.First(ranges.Of(host, 0)); !ok || !m.associated || m.host.Start != host || m.counts[1].references > 0 {
+			return failed
+		}
+		e.table.Delete(host)
+		return 0
+	})
 }

@@ -4,7 +4,7 @@
  *
  * DOUBLE_GPUS, DOUBLE_SM and DOUBLE_VERSION describe the machine. DOUBLE_FAIL is
  * "function:code". Any attribute not listed below is 1000 plus its number. It
- * runs one kernel, store(int *at, int value). */
+ * runs one kernel, store(int *at, int value). Of OpenMP's it shows what they are given. */
 #define _GNU_SOURCE
 #include <cuda.h>
 #include <stdint.h>
@@ -29,8 +29,8 @@ enum kind { STREAM = 0x5717, EVENT, MODULE, FUNCTION };
 struct CUctx_st { int retained; };
 struct CUstream_st { enum kind kind; int number; };
 struct CUevent_st { enum kind kind; int recorded; };
-struct CUmod_st { enum kind kind; CUcontext context; const char *entries; uint64_t size; int variable; };
-struct CUfunc_st { enum kind kind; CUmodule module; };
+struct CUmod_st { enum kind kind; CUcontext context; const char *entries; uint64_t size; int variable; struct global *globals; };
+struct CUfunc_st { enum kind kind; CUmodule module; char *name; };
 
 static int initialized, streams;
 static struct CUctx_st contexts[4];
@@ -95,7 +95,14 @@ static uint64_t field(const char *at, size_t size) {
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) {
   ENTER;
-  REQUIRE(current && current->retained && (uintptr_t)image % 8 == 0 && field(image, 8) == 0x00100001BA55ED50);
+  REQUIRE(current && current->retained && (uintptr_t)image % 8 == 0);
+  if (field(image, 8) != 0x00100001BA55ED50) { /* OpenMP's PTX comes bare */
+    const char *target = strstr(image, ".target sm_");
+    REQUIRE(target && atoi(target + 11) <= setting("DOUBLE_SM", 80));
+    LOG("PTX for sm_%d on device %td", atoi(target + 11), current - contexts);
+    NEW(module, MODULE, current, image, strlen(image), 0, NULL);
+    DONE;
+  }
   REQUIRE(count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && options[1] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
   const char *entries = (const char *)image + 16, *at = entries, *end = entries + field((const char *)image + 8, 8);
   int usable = 0;
@@ -112,7 +119,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
     return CUDA_ERROR_INVALID_PTX;
   }
   if (!usable) return CUDA_ERROR_NO_BINARY_FOR_GPU;
-  NEW(module, MODULE, current, entries, (uint64_t)(end - entries), 0);
+  NEW(module, MODULE, current, entries, (uint64_t)(end - entries), 0, NULL);
   DONE;
 }
 
@@ -127,23 +134,63 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
   ENTER_CONTEXT;
   if (!holds(module, name)) return CUDA_ERROR_NOT_FOUND;
   LOG("%s", name);
-  NEW(function, FUNCTION, module);
+  NEW(function, FUNCTION, module, strdup(name));
   DONE;
+}
+
+static int is_openmp(CUmodule module) { return holds(module, "_kernel_environment"); }
+
+/* A variable of OpenMP's PTX. It has the numbers that it is initialized with; a pointer
+ * to a constructor has the priority that its name ends in. */
+struct global { struct global *next; char *name; uint64_t words[8]; };
+
+static uint64_t *global(CUmodule module, const char *name) {
+  for (struct global *g = module->globals; g; g = g->next)
+    if (strcmp(g->name, name) == 0) return g->words;
+  const char *at = module->entries;
+  do {
+    if (!(at = strstr(at + 1, name))) return NULL;
+  } while (at[-1] != ' ' || !strchr("[; ", at[strlen(name)]));
+  struct global *g;
+  NEW(&g, module->globals, strdup(name), {0});
+  char *next = strpbrk(at, "{;");
+  if (strstr(name, "_array_object_")) g->words[0] = (uint64_t)atoi(strrchr(name, '_') + 1);
+  else if (strstr(name, "_kernel_environment"))
+    for (int i = 0; i < 4; i++) g->words[i] = strtoull(next + 1, &next, 10);
+  return (module->globals = g)->words;
 }
 
 CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name) {
   ENTER_CONTEXT;
   if (!holds(module, name)) return CUDA_ERROR_NOT_FOUND;
   *address = (CUdeviceptr)&module->variable, *size = sizeof module->variable;
-  DONE;
+  if (is_openmp(module)) *address = (CUdeviceptr)global(module, name), *size = sizeof module->globals->words;
+  return *address ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+static void show_openmp_launch(CUfunction f, void **params) {
+  if (strncmp(f->name, "nvptx$device$", 13) == 0) {
+    int init = f->name[13] == 'i';
+    uint64_t *at = (uint64_t *)*global(f->module, init ? "__init_array_start" : "__fini_array_start");
+    for (; at != (uint64_t *)*global(f->module, init ? "__init_array_end" : "__fini_array_end"); at++) LOG("%s %d", f->name, (int)*at);
+    return;
+  }
+  const uint32_t *device = (uint32_t *)global(f->module, "__omp_rtl_device_environment");
+  LOG("device %u of %u, %u indirect", device[2], device[1], device[8]);
+  const uint64_t *environment = *(uint64_t **)params[0];
+  if (environment == (uint64_t *)-1) return;
+  REQUIRE(environment[0] == 0);
+  LOG("reduction buffer of %zu bytes", ((size_t *)environment[1])[-1]);
+  **(double **)params[1] = 42;
 }
 
 CUresult cuLaunchKernel(CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
                         unsigned shared, CUstream stream, void **params, void **extra) {
   ENTER_CONTEXT;
-  REQUIRE(f->kind == FUNCTION && holds(f->module, "store") && !extra);
+  REQUIRE(f->kind == FUNCTION && !extra);
   LOG("grid %u %u %u, block %u %u %u, shared %u, stream %d", gx, gy, gz, bx, by, bz, shared, number(stream));
-  **(int **)params[0] = *(int *)params[1];
+  if (is_openmp(f->module)) show_openmp_launch(f, params);
+  else REQUIRE(holds(f->module, "store")), **(int **)params[0] = *(int *)params[1];
   DONE;
 }
 
@@ -155,11 +202,11 @@ CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute a, int value) {
   DONE;
 }
 
-/* An allocation remembers how it has to be freed. */
+/* An allocation remembers how it has to be freed, and its size. */
 static void *allocate(size_t size, char kind) {
   REQUIRE(size > 0);
   char *block = calloc(1, 16 + size);
-  *block = kind;
+  *block = kind, ((size_t *)block)[1] = size;
   return block + 16;
 }
 
