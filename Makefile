@@ -44,8 +44,9 @@ unit:
 	go test ./...
 
 lit: build
-	set -e; for clang in $(CLANGS); do \
-	  python3 /usr/lib/llvm-19/build/utils/lit/lit.py -sv -Dclang=$$clang -Dtools="$(TOOLS)" -Dstrict=1 $(LIT_FLAGS) $(LIT_TESTS); \
+	set -e; after=; for clang in $(CLANGS); do \
+	  python3 /usr/lib/llvm-19/build/utils/lit/lit.py -sv -Dclang=$$clang -Dtools="$(TOOLS)" -Dstrict=1 -Dafter=$$after $(LIT_FLAGS) $(LIT_TESTS); \
+	  after=$$clang; \
 	done
 
 gpu-pack: install-test build

@@ -79,7 +79,7 @@ const DeviceLinkSection = ".goffload.linked.1"
 
 // ClangLinkNames matches what clang gives a relocatable host object for nvlink. Its
 // number comes from the source's name alone, and so may be that of another object.
-var ClangLinkNames = regexp.MustCompile(`(?:__cudaRegisterLinkedBinary|__fatbinwrap)__nv_[0-9a-f]+|__nv_relfatbin|__nv_module_id`)
+var ClangLinkNames = regexp.MustCompile(`(?:__cudaRegisterLinkedBinary|__fatbinwrap)__nv_[0-9a-f]+|__nv_relfatbin|__nv_module_id|\.nvFatBinSegment`)
 
 // LinkName returns goffload's name for one of those. nvlink then sees no device code.
 func LinkName(name, unit string) string {
@@ -88,6 +88,8 @@ func LinkName(name, unit string) string {
 		return DeviceLinkPrefix + unit
 	case strings.HasPrefix(name, "__fatbinwrap"):
 		return "__goffload_wrapper_" + unit
+	case name == ".nvFatBinSegment":
+		return ".data.rel.ro.goffload"
 	}
 	return ".rodata.goffload"
 }
@@ -101,7 +103,7 @@ func AttachModules(object []byte, unit string, containers []offload.Container) (
 	o, err := elfedit.Parse(object)
 	if err == nil {
 		err = o.Rename(func(name string) string {
-			if !strings.HasPrefix(name, "__") || !ClangLinkNames.MatchString(name) {
+			if !strings.Contains(name, "nv") || ClangLinkNames.FindString(name) != name {
 				return name
 			}
 			return LinkName(name, unit)

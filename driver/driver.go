@@ -54,7 +54,7 @@ func Run(ctx context.Context, inv Invocation) error {
 		return err
 	}
 	if c.Goal == cmdline.Linked {
-		if c.env.Linked, err = plan.Inspect(c.LinkerFiles(os.Getenv("LIBRARY_PATH"))); err != nil {
+		if c.env.Linked, err = plan.Inspect(c.LinkerFiles(c.libraryPath())); err != nil {
 			return err
 		}
 	}
@@ -72,6 +72,17 @@ func Run(ctx context.Context, inv Invocation) error {
 		return err
 	}
 	return withScratch(c.env, func(env plan.Environment) error { return c.build(ctx, inv, env) })
+}
+
+// libraryPath returns where -l looks after the command's own folders.
+func (c command) libraryPath() []string {
+	dirs := filepath.SplitList(os.Getenv("LIBRARY_PATH"))
+	if c.AsksForCUDA() || c.NamesRuntime(target.CUDA) || c.Has("--cuda-path=") {
+		if toolkit, _ := c.env.Tools.CUDA(); toolkit != nil { // the plan reports any error
+			dirs = append(dirs, toolkit.LibDirs...)
+		}
+	}
+	return dirs
 }
 
 func enter(dir string) (back func() error, err error) {

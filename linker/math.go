@@ -21,15 +21,16 @@ func BindMath(module []byte) (bound []byte, needs []headers.Function) {
 	b := binder{renames: map[string]string{}, needs: map[string]headers.Function{}, adaptors: map[string]string{}}
 	lines := strings.SplitAfter(string(module), "\n")
 	for i, line := range lines {
-		if f, ok := ir.ParseFunction(line); ok && !f.Defined {
+		switch f, isFunction := ir.ParseFunction(line); {
+		case isFunction && !f.Defined:
 			if b.declaration(f) {
 				lines[i] = ""
 			}
-		} else if ok && strings.HasPrefix(f.Name, headers.WrapperPrefix) { // from an object that was bound already
+		case isFunction && strings.HasPrefix(f.Name, headers.WrapperPrefix): // from an object that was bound already
 			b.renames[f.Name] = f.Name + ".bound"
-		} else if strings.HasPrefix(line, "target triple") {
+		case strings.HasPrefix(line, "target triple"):
 			b.privateSpace = strings.Contains(line, "amdgcn")
-		} else if strings.HasPrefix(line, "  %") && strings.Contains(line, " = frem ") {
+		case strings.HasPrefix(line, "  %") && strings.Contains(line, " = frem "):
 			lines[i] = b.remainder(line)
 		}
 	}

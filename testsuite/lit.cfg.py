@@ -4,6 +4,7 @@ Parameters (-D NAME=VALUE):
   clang   the major version of clang to wrap; default 19
   build   the folder that holds bin/goffload and receives the tests' files
   tools   the folder that holds the CUDA toolkits and CMake 4, as .ci/install leaves it
+  after   if set, another clang's run has covered the tests that are the same for any
   strict  if set, a missing feature is an error and no test is skipped
 """
 
@@ -26,6 +27,8 @@ config.name = f"goffload-clang-{clang}"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".cu", ".cl", ".test"]
 config.excludes = ["Inputs"]
+if lit_config.params.get("after"):
+    config.excludes += ["gpu-pack", "nvidia", "runtime", "ccache.test", "cleanup.test"]
 config.test_source_root = str(suite)
 config.test_exec_root = str(build / f"lit-{clang}")
 

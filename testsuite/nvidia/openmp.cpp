@@ -1,5 +1,5 @@
 // What the runtime gives OpenMP's kernels on a GPU, and which device it chooses.
-// Only clang 19 has OpenMP's device runtime on Debian, so it builds the program for both suites.
+// Only clang 19 has OpenMP's device runtime on Debian.
 //
 // REQUIRES: cuda, openmp, rocm, lld
 // RUN: %double && export GOFFLOAD_CLANG=/usr/lib/llvm-19/bin/clang && ulimit -c 0

@@ -63,12 +63,10 @@ static void declared() {
 #pragma omp target map(from : where, sum) map(linked)
   where = built.where, sum = gain + linked[3], linked[0] = 7;
   CHECK(where == 2 && built.where == 1 && sum == 43 && linked[0] == 7);
-#ifndef VENDOR // which hands the region a null pointer
   int (*function)(int) = amplify;
 #pragma omp target map(from : sum)
   sum = function(2);
   CHECK(sum == 6);
-#endif
 }
 
 struct List {

@@ -173,7 +173,7 @@ func TestExpand(t *testing.T) {
 
 func TestLinkerFiles(t *testing.T) {
 	writeFiles(t, map[string]string{"libboth.a": "", "libboth.so": "", "libonly.a": ""})
-	got := request(t, "a.o b.c -lboth -lonly -Wl,-Bstatic,-lboth,c.a -l:libonly.a -labsent -L.").LinkerFiles("")
+	got := request(t, "a.o b.c -lboth -lonly -Wl,-Bstatic,-lboth,c.a -l:libonly.a -labsent -L.").LinkerFiles(nil)
 	if want := strings.Fields("a.o ./libboth.so ./libonly.a ./libboth.a c.a ./libonly.a"); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -99,7 +99,7 @@ func (c *Command) LinkerDepfile() (path string) {
 // LinkerFiles returns the objects and libraries that a link may take symbols from,
 // less the runtimes: those it names, also through -Wl, and those that -l finds. The
 // list may include files that are neither.
-func (r *Request) LinkerFiles(libraryPath string) []string {
+func (r *Request) LinkerFiles(libraryPath []string) []string {
 	var words, dirs, files []string
 	for _, a := range r.Args {
 		if a.Runtime != target.Plain {
@@ -122,7 +122,7 @@ func (r *Request) LinkerFiles(libraryPath string) []string {
 			dirs = append(dirs, dir)
 		}
 	}
-	dirs = slices.Concat(dirs, filepath.SplitList(libraryPath), systemLibraryDirs)
+	dirs = slices.Concat(dirs, libraryPath, systemLibraryDirs)
 
 	static, previous := r.Has("-static"), ""
 	for _, word := range words {
