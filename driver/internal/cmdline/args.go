@@ -47,7 +47,7 @@ func Parse(words []string, asNVCC bool) (*Command, error) {
 	if !asNVCC {
 		c, err := parse(words, indexNVCC(nvccOnly))
 		forClang := func(a Arg) bool {
-			return a.Name == "-x" && a.Value == "cuda" || a.Name == "--offload-arch=" && strings.HasPrefix(a.Words[0], "--cuda-gpu-arch=")
+			return a.Name == "-x" && a.Value == "cuda" || a.Name == "--offload-arch=" && a.Value != target.CPUDevice.Name
 		}
 		if err != nil || !c.NVCCOptions {
 			return c, err

@@ -30,7 +30,7 @@ func spellings(t *testing.T, major int) []string {
 		t.Fatal(err)
 	}
 	// Each of these ends the reading of the command, is a warning, or changes how it is read.
-	apart := regexp.MustCompile(`^--?(config|driver-mode|cc1|no-default-config|autocomplete|working-directory|rsp-quoting|_|print-|dump(version|machine|specs)|version$|help|ccc-print|ccc-install|w$|W[a-z#-]{3})`)
+	apart := regexp.MustCompile(`^--?(config|driver-mode|cc1|no-default-config|autocomplete|working-directory|rsp-quoting|_|print-|dump(version|machine|specs)|version$|help|ccc-print|ccc-install|fmessage-length|w$|W[a-z#-]{3})`)
 	option, found := regexp.MustCompile(`^--?[A-Za-z][\w+=,-]*$`), map[string]bool{}
 	for text := range strings.SplitSeq(string(data), "\x00") {
 		if option.MatchString(text) {
@@ -65,7 +65,7 @@ func TestValuesAreTakenAsClangTakesThem(t *testing.T) {
 			for i, option := range options {
 				words = append(append(words, option), values(i)...)
 			}
-			clang := exec.Command(fmt.Sprint("clang-", major), append(words, "-ferror-limit=0", "-fmessage-length=0")...)
+			clang := exec.Command(fmt.Sprint("clang-", major), append(words, "-ferror-limit=0")...)
 			clang.Dir = t.TempDir()
 			out, _ := clang.CombinedOutput()
 			found := func(pattern string) map[string]bool {
@@ -75,7 +75,7 @@ func TestValuesAreTakenAsClangTakesThem(t *testing.T) {
 				}
 				return set
 			}
-			isInput, unknown := found(`no such file or directory: '(\w+\.o)'`), found(`unknown argument:? '([^']+)'`)
+			isInput, unknown := found(`no such file or directory: '(\w+\.o)'`), found(`(?:unknown argument|unsupported option):? '([^' ]+)[' ]`)
 			if known := len(options) - len(unknown); known < 2500 || len(isInput) < len(options) {
 				t.Fatalf("clang knows %d options and saw %d inputs:\n%s", known, len(isInput), out[max(0, len(out)-2000):])
 			}

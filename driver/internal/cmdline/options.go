@@ -206,7 +206,7 @@ var options = []option{
 		-imultilib -include-pch -init -install_name -lazy_framework -lazy_library -meabi -mmlir
 		-module-dependency-dir -mthread-model -multiply_defined -multiply_defined_unused -object-file-name
 		-read_only_relocs -reexport_framework -resource-dir -seg_addr_table -seg_addr_table_filename
-		-segs_read_only_addr -segs_read_write_addr -specs --specs -umbrella -unexported_symbols_list
+		-segs_read_only_addr -segs_read_write_addr -specs --specs -umbrella -unexported_symbols_list -validator-version
 		-weak_framework -weak_library -weak_reference_mismatches`, form: separate, to: unknown},
 	{names: "-sectobjectsymbols -segaddr", form: twoValues, to: unknown},
 	{names: "-sectalign -sectcreate -sectorder -segcreate -segprot", form: threeValues, to: unknown},
