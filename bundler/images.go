@@ -3,6 +3,7 @@ package bundler
 import (
 	"bytes"
 	"debug/elf"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -24,6 +25,19 @@ type Image struct {
 	Compressed bool
 	Symbol     string // of an OpenCL source
 	Kernels    []string
+	Manifest   *Manifest // of an OpenCL source that was checked
+}
+
+// A Manifest describes an OpenCL program, as it is under the options that goffload was given.
+type Manifest struct {
+	Arguments   map[string][]Argument `json:"arguments"`   // by kernel
+	GlobalBytes int                   `json:"globalBytes"` // of its variables in the global address space
+}
+
+// An Argument is one of a kernel's.
+type Argument struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
 }
 
 // The keys that goffload adds to a container.
@@ -31,6 +45,8 @@ const (
 	// KeyKernels lists kernels, separated by spaces, where the image's own
 	// format does not show them to this package.
 	KeyKernels = "goffload.kernels"
+	// KeyManifest holds a Manifest, as JSON.
+	KeyManifest = "goffload.manifest"
 	// KeySymbol names the array that holds an OpenCL source.
 	KeySymbol = "goffload.symbol"
 	// KeyVersion is the version of a container in OpenCLSection, or of a Module.
@@ -109,6 +125,11 @@ func describeContainer(c offload.Container, language target.Language) (image Ima
 	}
 	if c.Strings[offload.KeyTriple] == target.SPIRV.Triple() {
 		image.Format = "spirv"
+	}
+	if manifest, ok := c.Strings[KeyManifest]; ok {
+		if err := json.Unmarshal([]byte(manifest), &image.Manifest); err != nil {
+			return image, fmt.Errorf("damaged manifest: %w", err)
+		}
 	}
 	if listed, ok := c.Strings[KeyKernels]; ok {
 		image.Kernels = strings.Fields(listed)

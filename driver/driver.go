@@ -59,6 +59,12 @@ func Run(ctx context.Context, inv Invocation) error {
 		}
 	}
 	if !c.offloads() {
+		if c.namesOurHeader() {
+			dir, err := c.installHeaders(ctx, inv)
+			if inv.Args = append([]string{"-idirafter", dir}, inv.Args...); err != nil {
+				return err
+			}
+		}
 		if err := back(); err != nil {
 			return err
 		}

@@ -21,6 +21,8 @@ const (
 	// GPU has the math.h of GPU passes. It is searched after the C++ library, whose
 	// <cmath> looks only beyond itself, and before the C library.
 	GPU = "gpu"
+	// Public has what any program may include.
+	Public = "public"
 	// OpenMP has math_gpu.h, for every pass.
 	OpenMP = "openmp"
 )

@@ -3,7 +3,7 @@
 Parameters (-D NAME=VALUE):
   clang   the major version of clang to wrap; default 19
   build   the folder that holds bin/goffload and receives the tests' files
-  tools   the folder that holds the CUDA toolkits and CMake 4, as .ci/install leaves it
+  tools   the folder that holds the CUDA toolkits, CMake 4 and PoCL 7, as .ci/install leaves it
   after   if set, another clang's run has covered the tests that are the same for any
   strict  if set, a missing feature is an error and no test is skipped
 """
@@ -41,6 +41,8 @@ features: dict[str, Path] = {
     "libclc": Path("/usr/lib/clc/nvptx64--.bc"),
     "rocm": Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc"),
     "opencl": Path("/etc/OpenCL/vendors/pocl.icd"),
+    "spirv": Path("/usr/bin/spirv-val"),
+    "pocl-7": tools / "pocl-7/etc/OpenCL/vendors",
     "ccache": Path("/usr/bin/ccache"),
     "cmake": Path("/usr/bin/ninja"),
     "cmake-4": tools / "cmake-4/bin/cmake",

@@ -22,6 +22,9 @@ nvcc's too. With nothing to offload they become clang. Otherwise, these matter m
                             the library of device math
   --goffload-layout-check=on|off
                             warn of types that the host and a device lay out differently
+  --goffload-cl-check=on|off
+                            off embeds a .cl file that is only complete at run time
+  --goffload-cl-root=DIR    name a .cl file's symbols after its path from there
   -###                      print the plan and run nothing
 
 A built program reads GOFFLOAD_DEVICE=cpu|cuda and GOFFLOAD_TRACE=1.`
@@ -33,7 +36,7 @@ func newApp() *cli.App {
 		UsageText:   "goffload [clang's options] FILE...\ngoffload COMMAND [options]",
 		Description: description,
 		HideVersion: true,
-		Commands:    []*cli.Command{doctorCommand(), inspectCommand(), macrosCommand(), toolchainCommand(), lowerCommand()},
+		Commands:    []*cli.Command{doctorCommand(), headersCommand(), inspectCommand(), macrosCommand(), toolchainCommand(), lowerCommand()},
 		// Main prints errors and exits.
 		ExitErrHandler: func(*cli.Context, error) {},
 	}

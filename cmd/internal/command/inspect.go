@@ -16,20 +16,22 @@ import (
 
 // An image is an element of the array that --json prints.
 type image struct {
-	File       string   `json:"file"`
-	Member     string   `json:"member,omitempty"`
-	Language   string   `json:"language"`
-	Arch       string   `json:"arch"`
-	Format     string   `json:"format"`
-	Size       int      `json:"size"`
-	Compressed bool     `json:"compressed,omitempty"`
-	Symbol     string   `json:"symbol,omitempty"`
-	Kernels    []kernel `json:"kernels"`
+	File        string   `json:"file"`
+	Member      string   `json:"member,omitempty"`
+	Language    string   `json:"language"`
+	Arch        string   `json:"arch"`
+	Format      string   `json:"format"`
+	Size        int      `json:"size"`
+	Compressed  bool     `json:"compressed,omitempty"`
+	Symbol      string   `json:"symbol,omitempty"`
+	Kernels     []kernel `json:"kernels"`
+	GlobalBytes *int     `json:"globalBytes,omitempty"`
 }
 
 type kernel struct {
-	Name      string `json:"name"`
-	Demangled string `json:"demangled"`
+	Name      string             `json:"name"`
+	Demangled string             `json:"demangled"`
+	Arguments []bundler.Argument `json:"arguments,omitzero"`
 }
 
 func inspectCommand() *cli.Command {
@@ -76,11 +78,15 @@ func readImages(file string) (images []image, err error) {
 	err = bundler.Walk(file, func(o bundler.Object) error {
 		found, err := o.Images()
 		for _, f := range found {
-			kernels := []kernel{}
-			for _, name := range f.Kernels {
-				kernels = append(kernels, kernel{name, demangle.Filter(name)})
+			described := image{file, o.Member, f.Language.String(), f.Arch, f.Format, f.Size, f.Compressed, f.Symbol, []kernel{}, nil}
+			var arguments map[string][]bundler.Argument
+			if f.Manifest != nil {
+				arguments, described.GlobalBytes = f.Manifest.Arguments, &f.Manifest.GlobalBytes
 			}
-			images = append(images, image{file, o.Member, f.Language.String(), f.Arch, f.Format, f.Size, f.Compressed, f.Symbol, kernels})
+			for _, name := range f.Kernels {
+				described.Kernels = append(described.Kernels, kernel{name, demangle.Filter(name), arguments[name]})
+			}
+			images = append(images, described)
 		}
 		return err
 	})
@@ -103,12 +109,26 @@ func describe(text *strings.Builder, file string, images []image) {
 		if image.Symbol != "" {
 			fmt.Fprintf(text, ", as %s", image.Symbol)
 		}
+		if image.GlobalBytes != nil {
+			fmt.Fprintf(text, ", with %d bytes of program-scope variables", *image.GlobalBytes)
+		}
 		if image.Compressed {
 			text.WriteString(", compressed (kernels not listed)")
 		}
 		text.WriteByte('\n')
 		for _, k := range image.Kernels {
-			fmt.Fprintf(text, "    %s\n", k.Demangled)
+			fmt.Fprintf(text, "    %s\n", k.signature())
 		}
 	}
+}
+
+func (k kernel) signature() string {
+	if k.Arguments == nil {
+		return k.Demangled
+	}
+	var arguments []string
+	for _, a := range k.Arguments {
+		arguments = append(arguments, a.Type+" "+a.Name)
+	}
+	return k.Demangled + "(" + strings.Join(arguments, ", ") + ")"
 }

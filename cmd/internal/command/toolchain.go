@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
@@ -11,12 +12,16 @@ import (
 const toolOptions = "[--cuda-path=DIR|builtin] [--goffload-clang=PATH]"
 
 func toolchainCommand() *cli.Command {
-	return withClangOptions(&cli.Command{
-		Name:      "toolchain",
-		Usage:     "print the path of a CMake toolchain file",
-		ArgsUsage: toolOptions,
-	}, func(c *cli.Context, inv driver.Invocation) error {
-		path, err := driver.Toolchain(c.Context, inv)
+	return printingPath(&cli.Command{Name: "toolchain", Usage: "print the path of a CMake toolchain file", ArgsUsage: toolOptions}, driver.Toolchain)
+}
+
+func headersCommand() *cli.Command {
+	return printingPath(&cli.Command{Name: "headers", Usage: "print the folder that holds goffload/opencl.h"}, driver.Headers)
+}
+
+func printingPath(command *cli.Command, install func(context.Context, driver.Invocation) (string, error)) *cli.Command {
+	return withClangOptions(command, func(c *cli.Context, inv driver.Invocation) error {
+		path, err := install(c.Context, inv)
 		if err == nil {
 			_, err = fmt.Fprintln(c.App.Writer, path)
 		}

@@ -227,9 +227,10 @@ func (e *expander) mark(path string, number int) {
 	fmt.Fprintf(&e.out, "#line %d \"%s\"\n", number, quoter.Replace(path))
 }
 
-// Symbol returns the name of the array that holds a source: blur_cl for blur.cl.
+// Symbol returns the name of the array that holds a source: blur_cl for blur.cl, and
+// filters_blur_cl for filters/blur.cl.
 func Symbol(path string) string {
-	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	stem := strings.TrimSuffix(path, filepath.Ext(path))
 	name := regexp.MustCompile(`\W`).ReplaceAllString(stem, "_") + "_cl"
 	if '0' <= name[0] && name[0] <= '9' {
 		name = "_" + name

@@ -104,7 +104,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestSymbol(t *testing.T) {
-	for path, want := range map[string]string{"dir/blur.cl": "blur_cl", "3d-fft.v2.cl": "_3d_fft_v2_cl", "é.cl": "__cl"} {
+	for path, want := range map[string]string{"dir/blur.cl": "dir_blur_cl", "3d-fft.v2.cl": "_3d_fft_v2_cl", "é.cl": "__cl"} {
 		if got := Symbol(path); got != want {
 			t.Errorf("%s: got %s", path, got)
 		}

@@ -40,6 +40,8 @@ type Request struct {
 	Jobs        int
 	Runtime     string // "go" or "vendor"; empty if the link is to choose
 	HostMacros  macros.Choice
+	CheckOpenCL bool
+	OpenCLRoot  string // symbols are named after a source's path from there
 	LayoutCheck bool
 	Math        string // "libclc" or "none"; empty for the best provider
 
@@ -52,7 +54,7 @@ type Request struct {
 // NewRequest interprets a command line. Nothing in it is checked that only
 // matters to an offloading build, since any other is left to clang.
 func NewRequest(c *Command, cxx bool) (*Request, error) {
-	r := &Request{Command: c, Goal: Linked, Output: c.Last("-o").Value, CXX: cxx, Jobs: runtime.GOMAXPROCS(0), LayoutCheck: true}
+	r := &Request{Command: c, Goal: Linked, Output: c.Last("-o").Value, CXX: cxx, Jobs: runtime.GOMAXPROCS(0), LayoutCheck: true, CheckOpenCL: true}
 	for name, goal := range map[string]Goal{
 		"--version": Query, "-M": Dependencies, "-MM": Dependencies, "-E": Preprocessed,
 		"-fsyntax-only": Checked, "-S": Assembly, "-c": Object,
@@ -100,6 +102,13 @@ func (r *Request) setOwnOption(setting string) (err error) {
 	case "layout-check":
 		r.LayoutCheck = value == "on"
 		return oneOf(value, "on", "off")
+	case "cl-check":
+		r.CheckOpenCL = value == "on"
+		return oneOf(value, "on", "off")
+	case "cl-root":
+		if r.OpenCLRoot = value; value == "" {
+			return errors.New("expected a folder")
+		}
 	case "math":
 		r.Math = strings.TrimPrefix(value, "auto")
 		return oneOf(value, "auto", "libclc", "none")

@@ -49,13 +49,18 @@ func CMake(r *cmdline.Request, env Environment) (job.Graph, string, error) {
 			options = append(options, a.Words...)
 		}
 	}
+	if err := p.installHeaders(); err != nil {
+		return nil, "", err
+	}
+	options = append(options, "--start-no-unused-arguments", "-idirafter"+p.headers.path(headers.Public))
 	if library, err := p.Tools.OpenMP(); err == nil && library.Header != nil { // FindOpenMP tries -fopenmp alone, which goes to clang
 		dir, _, err := p.installOpenMPHeader(library)
 		if err != nil {
 			return nil, "", err
 		}
-		options = append(options, "--start-no-unused-arguments", "-idirafter"+dir, "-L"+library.LibDir, "--end-no-unused-arguments")
+		options = append(options, "-idirafter"+dir, "-L"+library.LibDir)
 	}
+	options = append(options, "--end-no-unused-arguments")
 	step := steps.Install{
 		Files: map[string][]byte{
 			"goffload.cmake": []byte(strings.Replace(toolchainFile, "@TOOLKIT@", cmakeQuote(root), 1)),

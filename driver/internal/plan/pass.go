@@ -11,6 +11,7 @@ import (
 	"goffload/driver/internal/depfile"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
+	"goffload/headers"
 	"goffload/internal/target"
 	"goffload/macros"
 )
@@ -48,6 +49,9 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 		users = slices.DeleteFunc(users, func(word string) bool { return strings.HasPrefix(word, "-std=c++") })
 	}
 	args := slices.Concat(p.mode(p.CXX), c.flags, macros.Flags(c.kind(), p.HostMacros), users, c.last, action)
+	if p.headers.dir != "" && s.Language != target.OpenCL {
+		args, c.needs = append(args, "-idirafter", p.headers.path(headers.Public)), slices.Concat(c.needs, p.headers.files)
+	}
 	outputs := fileOutputs(output)
 	if output != "" {
 		args = append(args, "-o", output)
@@ -71,7 +75,7 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 	if c.stdout != "" {
 		outputs = append(outputs, c.stdout)
 	}
-	j := p.command(s, name, append(args, file), append([]string{file}, c.needs...), outputs...)
+	j := p.command(s, name, append(args, file), slices.Compact(append([]string{file}, c.needs...)), outputs...)
 	j.Target, j.Stdout = c.target(), c.stdout
 }
 

@@ -42,6 +42,7 @@ type planner struct {
 	headers   headerFolder
 	hosts     map[string]toolchain.Host // by language
 	modules   []bundler.Module          // the relocatable CUDA that this command compiles
+	symbols   map[string]string         // the OpenCL source that has each
 	warned    map[string]bool
 }
 
@@ -59,6 +60,7 @@ func (s *source) temp(suffix string) string { return s.prefix + suffix }
 func newPlanner(r *cmdline.Request, env Environment) *planner {
 	return &planner{
 		Request: r, Environment: env, installed: map[string]bool{}, hosts: map[string]toolchain.Host{}, warned: map[string]bool{},
+		symbols: map[string]string{},
 		hasCUDA: env.Linked.CUDA || slices.ContainsFunc(r.Inputs(), func(in cmdline.Input) bool { return in.Language == target.CUDA }),
 	}
 }
@@ -120,6 +122,9 @@ func (p *planner) compile(s *source) error {
 // plain compiles a source with nothing to offload. Beside CUDA it can call the
 // runtime API, as it could under nvcc.
 func (p *planner) plain(s *source) error {
+	if err := p.installHeaders(); err != nil {
+		return err
+	}
 	c := pass{source: s}
 	if p.hasCUDA || p.AsksForCUDA() {
 		toolkit, err := p.cudaToolkit()

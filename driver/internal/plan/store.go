@@ -5,6 +5,7 @@ import (
 	goruntime "runtime"
 
 	"goffload/bundler"
+	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
 	"goffload/headers"
@@ -61,6 +62,13 @@ func (p *planner) installHeaders() error {
 		p.headers = headerFolder{dir, paths[:1:1]}
 	}
 	return err
+}
+
+// Headers returns the job that installs the public headers, and their folder.
+func Headers(r *cmdline.Request, env Environment) (job.Graph, string, error) {
+	p := newPlanner(r, env)
+	err := p.installHeaders()
+	return p.graph, p.headers.path(headers.Public), err
 }
 
 // installRuntime returns the folder of the runtime's objects, and a file that

@@ -1,11 +1,14 @@
 package steps
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"regexp"
 	"strings"
+
+	"github.com/ianlancetaylor/demangle"
 
 	"goffload/bundler/offload"
 	"goffload/driver/internal/clsource"
@@ -30,40 +33,61 @@ func (s ExpandIncludes) Run(_ context.Context, _ *job.Shell, inputs, outputs []s
 	return errors.Join(write(outputs[0], text), write(outputs[1], depfile.Write([]string{depfile.Target}, files, false)))
 }
 
-// CheckOpenCL takes that source's IR, and refuses what a GPU's image could not
-// link or would link wrongly. Its output is empty, and is there to be waited for.
-type CheckOpenCL struct{}
+// CheckOpenCL takes that source's IR and its text, and refuses what could not be linked or
+// would be linked wrongly. It copies the IR.
+type CheckOpenCL struct{ Images bool }
 
-func (CheckOpenCL) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
-	module, err := os.ReadFile(inputs[0])
+func (s CheckOpenCL) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	files, err := readAll(inputs)
 	if err != nil {
 		return err
 	}
-	for _, name := range linker.Declarations(module) {
+	defined := map[string]bool{}
+	for _, name := range linker.Definitions(files[0]) {
+		defined[demangle.Filter(name, demangle.NoParams)] = true
+	}
+	for _, name := range linker.Declarations(files[0]) {
+		plain := demangle.Filter(name, demangle.NoParams)
 		switch {
-		case name == "printf": // ROCm's library would link one that prints nothing
+		case name == "printf" && s.Images: // ROCm's library would link one that prints nothing
 			return errors.New("printf is not supported in an image for a GPU; remove it, or embed only the source")
-		case !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "__"): // builtins are one or the other
-			return fmt.Errorf("%s is declared but not defined, and an image for a GPU needs it", name)
+		case name == "printf" || strings.HasPrefix(name, "__"):
+		case plain == name || !defined[plain] && declaresOverload(files[1], plain): // the other overloads are builtins
+			return fmt.Errorf("%s is declared but not defined; define it, or if the program adds it at run time, pass --goffload-cl-check=off",
+				demangle.Filter(name))
 		}
 	}
-	return write(outputs[0], nil)
+	return write(outputs[0], files[0])
 }
 
-// EmbedSource takes that source, its IR and an image for each architecture, and
-// writes the assembly of its object.
-type EmbedSource struct {
-	Symbol string
-	Hidden bool
-	Archs  []target.Arch
+func declaresOverload(source []byte, name string) bool {
+	if !bytes.Contains(source, []byte("overloadable")) {
+		return false
+	}
+	call, inside := `\b`+regexp.QuoteMeta(name)+`\s*\(`, `[^;{}#]*`
+	return regexp.MustCompile(`(overloadable` + inside + call + `|` + call + inside + `overloadable)` + inside + `;`).Match(source)
 }
+
+// EmbedSource takes that source and, if it was checked, its IR and an image for each
+// architecture. It writes the assembly of its object.
+type EmbedSource struct {
+	Symbol          string
+	Hidden          bool
+	Macros, Options string
+	Archs           []target.Arch
+}
+
+func (s EmbedSource) String() string { return fmt.Sprintf("{%s %v}", s.Symbol, s.Archs) }
 
 func (s EmbedSource) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
 	files, err := readAll(inputs)
 	if err != nil {
 		return err
 	}
-	program := linker.OpenCLProgram{Symbol: s.Symbol, Hidden: s.Hidden, Source: files[0], Kernels: linker.Kernels(files[1])}
+	program := linker.OpenCLProgram{Symbol: s.Symbol, Hidden: s.Hidden, Source: files[0], Macros: s.Macros, Options: s.Options}
+	if len(files) > 1 {
+		program.Manifest = new(linker.DescribeOpenCL(files[1]))
+	}
 	for i, arch := range s.Archs {
 		image := linked(arch, files[2+i])
 		image.Producer = offload.NoProducer

@@ -36,6 +36,8 @@ func Split(list string) (items []string) {
 			c = list[i]
 		}
 		switch c {
+		case '"':
+			i += strings.IndexByte(list[i+1:], '"') + 1
 		case '(', '<', '[', '{':
 			depth++
 		case ')', '>', ']', '}':
