@@ -13,21 +13,31 @@ import (
 	"goffload/linker/internal/ptx"
 )
 
+// Lowering says how the C that Lower returns will be compiled.
+type Lowering lower.Options
+
 // Lower returns C that runs the kernels of a PTX module on the CPU. A kernel that
 // it cannot translate fails when launched; only unreadable PTX is an error.
-func Lower(text []byte) ([]byte, error) {
+func (l Lowering) Lower(text []byte) ([]byte, error) {
 	module, err := ptx.Parse(string(text))
 	if err != nil {
 		return nil, fmt.Errorf("cannot lower for the CPU: %w", err)
 	}
-	return lower.Lower(module), nil
+	return lower.Lower(module, lower.Options(l)), nil
 }
 
-// LoweredFlags turn that C into a CPU image.
-func LoweredFlags() []string {
-	return slices.Concat(lower.Flags, []string{
-		"-w", "-fPIC", "-fvisibility=hidden", "-shared", "-nostartfiles", "-s", "-Wl,--no-undefined,-z,noseparate-code",
-	})
+// Flags turn that C into a CPU image.
+func (l Lowering) Flags() []string {
+	flags := slices.Concat(lower.Flags, []string{"-w", "-fPIC", "-fvisibility=hidden", "-shared", "-nostartfiles", "-Wl,-z,noseparate-code"})
+	if l.AddressSanitizer { // the program has its runtime; a thread's stack may be a fiber's
+		flags = append(flags, "-fsanitize=address", "-mllvm", "-asan-stack=0")
+	} else {
+		flags = append(flags, "-Wl,--no-undefined")
+	}
+	if l.Debug {
+		return append(flags, "-gline-tables-only", "-fdebug-info-for-profiling", "-fno-omit-frame-pointer")
+	}
+	return append(flags, "-s")
 }
 
 var ptxExtern = regexp.MustCompile(`(?m)^\.extern \.(?:func\s+(?:\([^)]*\)\s*)?|(?:global|const)(?:\s+(?:\.\w+|\d+))*\s+)([\w$%]+)`)

@@ -43,6 +43,8 @@ features: dict[str, Path] = {
     "opencl": Path("/etc/OpenCL/vendors/pocl.icd"),
     "spirv": Path("/usr/bin/spirv-val"),
     "pocl-7": tools / "pocl-7/etc/OpenCL/vendors",
+    "gdb": Path("/usr/bin/gdb"),
+    "mlir": llvm / "mlir-opt",
     "ccache": Path("/usr/bin/ccache"),
     "cmake": Path("/usr/bin/ninja"),
     "cmake-4": tools / "cmake-4/bin/cmake",

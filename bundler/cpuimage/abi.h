@@ -19,6 +19,7 @@ enum goffload_status {
   GOFFLOAD_ASSERTION_FAILED,
   GOFFLOAD_DEADLOCKED,
   GOFFLOAD_BAD_INSTRUCTION,
+  GOFFLOAD_STACK_OVERFLOW,
 };
 
 /* What one worker needs to run blocks of a grid. */
@@ -29,6 +30,8 @@ struct goffload_launch {
   const unsigned char *params;
   unsigned char *shared;  /* the kernel's shared_size, then dynamic_shared */
   unsigned char *scratch; /* the kernel's thread_size for each thread */
+  goffload_u64 shared_size, scratch_size; /* of those two, which may be more than the kernel needs */
+  void *grid_workspace;   /* zeroed memory for all blocks of a cooperative launch, or null */
   const char *cause;      /* set with any status but GOFFLOAD_DONE */
 };
 

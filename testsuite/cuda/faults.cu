@@ -12,12 +12,17 @@ __global__ void deadlocks() {
   if (threadIdx.x < 16) __syncwarp();
   else __syncthreads();
 }
+__global__ void miscounts() { if (blockIdx.x == 0) asm volatile("bar.sync 1, 64;"); }
+__device__ int descend(int depth) { return __syncthreads_or(depth >= 0) ? descend(depth + 1) * descend(depth + 2) : 0; }
+__global__ void overflows() {
+  if (blockIdx.x == 2) descend(0);
+}
 __global__ void succeeds() {}
 }
 
 int main() {
   setbuf(stdout, nullptr);
-  void (*kernels[])() = {asserts, traps, deadlocks, succeeds};
+  void (*kernels[])() = {asserts, traps, deadlocks, miscounts, overflows, succeeds};
   for (auto kernel : kernels) {
     kernel<<<4, 32>>>();
     void *memory;
@@ -36,4 +41,8 @@ int main() {
 // CHECK-NEXT: cudaSuccess cudaErrorLaunchFailure cudaErrorLaunchFailure
 // CHECK-NEXT: kernel deadlocks failed in block (1, 0, 0): a warp operation waits for a lane in its mask that waits somewhere else
 // CHECK-NEXT: cudaSuccess cudaErrorLaunchFailure cudaErrorLaunchFailure
+// CHECK-NEXT: kernel miscounts failed in block (0, 0, 0): a barrier can never complete
+// CHECK-NEXT: cudaSuccess cudaErrorLaunchFailure cudaErrorLaunchFailure
+// CHECK-NEXT: kernel overflows failed in block (2, 0, 0): a thread ran out of stack
+// CHECK-NEXT: cudaSuccess cudaErrorHardwareStackError cudaErrorHardwareStackError
 // CHECK-NEXT: cudaSuccess cudaSuccess cudaSuccess

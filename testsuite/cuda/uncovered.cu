@@ -5,19 +5,13 @@
 
 __device__ __noinline__ void signal() { asm volatile("pmevent 1;"); }
 
-__device__ int recurse(int n) {
-  __syncthreads();
-  return n < 2 ? n : recurse(n - 1) + recurse(n - 2);
-}
-
 extern "C" {
 __global__ void throughACall(int *) { signal(); }
-__global__ void modifier(int *out) { asm("prmt.b32.f4e %0, %0, %0, %0;" : "+r"(*out)); }
+__global__ void modifier(int *out) { asm("cvt.rna.tf32.f32 %0, %0;" : "+r"(*out)); }
 __global__ void syntax(int *out) {
   asm volatile("{ .reg .f32 t<4>; tex.1d.v4.f32.s32 {t0, t1, t2, t3}, [%0, {%1}]; }" : : "l"(out), "r"(1));
 }
 __global__ void special(int *out) { asm("mov.u32 %0, %%pm0;" : "=r"(*out)); }
-__global__ void recursive(int *out) { *out = recurse(*out); }
 __global__ void fine(int *out) { *out = 42; }
 }
 
@@ -25,7 +19,7 @@ int main() {
   setbuf(stdout, nullptr);
   int *out;
   cudaMallocManaged(&out, sizeof *out);
-  void (*kernels[])(int *) = {throughACall, modifier, syntax, special, recursive, fine};
+  void (*kernels[])(int *) = {throughACall, modifier, syntax, special, fine};
   for (auto kernel : kernels) {
     kernel<<<1, 1>>>(out);
     puts(cudaGetErrorName(cudaGetLastError()));
@@ -35,13 +29,11 @@ int main() {
 
 //      CHECK: goffload: kernel throughACall: it cannot run on the CPU device, which does not support the PTX instruction pmevent; run it on a GPU
 // CHECK-NEXT: cudaErrorNotSupported
-// CHECK-NEXT: kernel modifier: {{.*}} the PTX instruction prmt.b32.f4e;
+// CHECK-NEXT: kernel modifier: {{.*}} the PTX instruction cvt.rna.tf32.f32;
 // CHECK-NEXT: cudaErrorNotSupported
 // CHECK-NEXT: kernel syntax: {{.*}} the PTX instruction tex.1d.v4.f32.s32;
 // CHECK-NEXT: cudaErrorNotSupported
 // CHECK-NEXT: kernel special: {{.*}} the PTX register or symbol %pm0;
-// CHECK-NEXT: cudaErrorNotSupported
-// CHECK-NEXT: kernel recursive: {{.*}} the PTX instruction bar.sync in a function that is called recursively or through a pointer;
 // CHECK-NEXT: cudaErrorNotSupported
 // CHECK-NEXT: cudaSuccess
 // CHECK-NEXT: cudaSuccess 42

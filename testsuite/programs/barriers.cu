@@ -159,4 +159,52 @@ TEST(shared_variables_of_functions) {
   CHECK(out[0] == 2 * 103 + 1004 && out[3] == 2 * 100 + 1004);
 }
 
+// One warp produces and another consumes, each at its own pace, while a third stays out of it.
+__global__ void handOver(int *out) {
+  __shared__ int slots[32];
+  int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
+  for (int round = 0; round < 5 && warp < 2; round++) {
+    if (warp == 0) {
+      slots[lane] = lane * round;
+      asm volatile("bar.arrive 1, 64; bar.sync 2, 64;" : : : "memory");
+    } else {
+      asm volatile("bar.sync 1, 64;" : : : "memory");
+      out[lane] += slots[31 - lane];
+      asm volatile("bar.arrive 2, 64;" : : : "memory");
+    }
+  }
+  if (warp == 2) asm volatile("{ .reg .pred p; setp.lt.u32 p, %1, 5; bar.red.popc.u32 %0, 3, 32, p; }" : "=r"(out[32 + lane]) : "r"(lane));
+}
+
+TEST(named_barriers) {
+  Array<int> out(64);
+  handOver<<<1, 96>>>(out);
+  FINISH();
+  for (int lane = 0; lane < 32; lane++) CHECK(out[lane] == 10 * (31 - lane) && out[32 + lane] == 5);
+}
+
+__device__ __noinline__ int sumRecursively(int *values, int n) {
+  __syncthreads();
+  if (n == 1) return values[0];
+  int own = threadIdx.x;
+  if (own < n / 2) values[own] += values[own + n / 2];
+  return sumRecursively(values, n / 2) * 2 - sumRecursively(values, 1);
+}
+
+__device__ int fromNeighbour(int value) { return __shfl_xor_sync(~0u, value, 1); }
+__device__ int (*volatile throughPointer)(int) = fromNeighbour;
+
+__global__ void recurse(int *out) {
+  __shared__ int values[64];
+  values[threadIdx.x] = threadIdx.x + blockIdx.x;
+  out[blockIdx.x * 64 + threadIdx.x] = sumRecursively(values, 64) + throughPointer(threadIdx.x);
+}
+
+TEST(waits_in_recursive_and_indirect_calls) {
+  Array<int> out(3 * 64);
+  recurse<<<3, 64>>>(out);
+  FINISH();
+  for (int i = 0; i < 3 * 64; i++) CHECK(out[i] == 63 * 32 + i / 64 * 64 + (i % 64 ^ 1));
+}
+
 } // namespace

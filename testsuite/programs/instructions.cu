@@ -70,6 +70,25 @@ __global__ void integers(int *failedLine) {
   R(31, "{ .reg .u32 t; add.cc.u32 t, %1, %2; addc.u32 %0, 10, 20; }", r(-1), r(1))
   R(9, "{ .reg .u32 t; sub.cc.u32 t, %1, %2; subc.u32 %0, 20, 10; }", r(0), r(1))
   R(0xffffffff, "{ .reg .u32 t; mad.lo.cc.u32 t, %1, %1, %1; madc.hi.u32 %0, %1, %1, 0; }", r(-1))
+  R(0xfffffe01, "mad24.hi.u32" THREE, r(0xffffff), r(0xffffff), r(1))
+  R(0x7fffffff, "mad.hi.sat.s32" THREE, r(0x7fffffff), r(0x7fffffff), r(0x7fffffff))
+  R(100 + 255 * 2 + 2 * 3 + 1 * 128, "dp4a.u32.u32" THREE, r(0x010002ff), r(0x80070302), r(100))
+  R(100 - 2 + 2 * 3 - 128u, "dp4a.s32.s32" THREE, r(0x010002ff), r(0x80070302), r(100))
+  R(1 - 7 + 3 * 128, "dp2a.hi.s32.u32" THREE, r(0x0003ffff), r(0x80070302), r(1))
+  R(5, "slct.u32.s32" THREE, r(5), r(6), r(0))
+  R(6, "slct.u32.f32" THREE, r(5), r(6), f(kNaN))
+}
+
+__global__ void video(int *failedLine) {
+  R(0xff03ff00, "vadd4.u32.u32.u32.sat" THREE, r(0x8001ff00), r(0x80020100), r(0))
+  R(0x00030000, "vadd4.u32.u32.u32" THREE, r(0x8001ff00), r(0x80020100), r(0))
+  R(0x8000fffe, "vsub2.s32.s32.s32.sat" THREE, r(0x80010001), r(0x00020003), r(0))
+  R(10 + 1 + 254, "vabsdiff4.u32.u32.u32.add" THREE, r(0x000001ff), r(0x00000201), r(10))
+  R(0x0002fffe, "vavrg2.s32.s32.s32" THREE, r(0x0001ffff), r(0x0002fffe), r(0))
+  R(0x80010102, "vmin4.s32.s32.s32" THREE, r(0x80010203), r(0x7f020102), r(0))
+  R(0x01000001, "vset4.u32.u32.gt" THREE, r(0x80010203), r(0x7f020302), r(0))
+  R(7 + 10, "vabsdiff.s32.s32.s32.add" THREE, r(-3), r(4), r(10))
+  R(0x105, "vshl.u32.u32.u32.clamp.add" THREE, r(1), r(8), r(5))
 }
 
 __global__ void bits(int *failedLine) {
@@ -91,6 +110,15 @@ __global__ void bits(int *failedLine) {
   R(0xfffffff9, "bfe.s32" THREE, r(0x92345678), r(28), r(8))
   R(0x1234ab78, "bfi.b32 %0, %1, %2, 8, 8;", r(0xffab), r(0x12345678))
   R(0xff881155, "prmt.b32" THREE, r(0x44332211), r(0x88776655), r(0xf704))
+  R(0x55443322, "prmt.b32.f4e" THREE, r(0x44332211), r(0x88776655), r(1))
+  R(0x77881122, "prmt.b32.b4e" THREE, r(0x44332211), r(0x88776655), r(1))
+  R(0x33333333, "prmt.b32.rc8" THREE, r(0x44332211), r(0x88776655), r(2))
+  R(0x44333333, "prmt.b32.ecl" THREE, r(0x44332211), r(0x88776655), r(2))
+  R(0x22222211, "prmt.b32.ecr" THREE, r(0x44332211), r(0x88776655), r(1))
+  R(0x44334433, "prmt.b32.rc16" THREE, r(0x44332211), r(0x88776655), r(1))
+  R(5, "fns.b32" THREE, r(0xaaaaaaaa), r(2), r(2))
+  R(1, "fns.b32" THREE, r(0xaaaaaaaa), r(3), r(-2))
+  R(0xffffffff, "fns.b32" THREE, r(0xaaaaaaaa), r(2), r(0))
   R(0xca, "lop3.b32 %0, %1, %2, %3, 0xca;", r(0xf0), r(0xcc), r(0xaa))
   L(0x0000000200000001, "mov.b64 %0, {%1, %2};", r(1), r(2))
   H(0x1234, "{ .reg .b16 low; mov.b32 {low, %0}, %1; }", r(0x12345678))
@@ -143,6 +171,57 @@ __global__ void conversions(int *failedLine) {
   H(0x8000, "cvt.sat.s16.s32" ONE, r(-40000))
 }
 
+// As halves, 0x3c00 is 1 and 0x1000 is half of its last place. As bfloat16, 0x3f80 and 0x3b80 are.
+__global__ void halves(int *failedLine) {
+  H(0x3c00, "add.f16" TWO, h(0x3c00), h(0x1000))
+  H(0x3c02, "add.f16" TWO, h(0x3c01), h(0x1000))
+  H(0x7c00, "add.f16" TWO, h(0x7bff), h(0x4c00))
+  H(0x3c00, "add.sat.f16" TWO, h(0x3c00), h(0x3c00))
+  H(0x0200, "mul.f16" TWO, h(0x0400), h(0x3800))
+  H(0x8000, "mul.ftz.f16" TWO, h(0x8400), h(0x3800))
+  H(0x0010, "fma.rn.f16" THREE, h(0x3c01), h(0x3c01), h(0xbc02))
+  R(0x4200c000, "sub.f16x2" TWO, r(0x4400bc00), r(0x3c003c00))
+  R(0xbc000000, "neg.f16x2" ONE, r(0x3c008000))
+  R(1, TRUTH("setp.ltu.f16 p, %1, %2"), h(0x7e00), h(0))
+  R(0x3c000000, "set.gt.f16x2.f16x2" TWO, r(0x40003c00), r(0x3c004000))
+  H(0x3555, "cvt.rn.f16.f32" ONE, f(1.f / 3))
+  H(0x3556, "cvt.rp.f16.f64" ONE, d(1. / 3))
+  H(0x7bff, "cvt.rz.f16.f32" ONE, f(1e9f))
+  H(0x0001, "cvt.rn.f16.f32" ONE, f(0x1.01p-25f))
+  H(0x6801, "cvt.rp.f16.s32" ONE, r(2049))
+  F(0x1p-24f, "cvt.f32.f16" ONE, h(1))
+  R(-2u, "cvt.rni.s32.f16" ONE, h(0xc100))
+#if __CUDA_ARCH__ >= 800
+  H(0x3f82, "fma.rn.bf16" THREE, h(0x3f81), h(0x3f80), h(0x3b80))
+  H(0x3f81, "fma.rn.bf16" THREE, h(0x3fc1), h(0x3f2a), h(0x3b80))
+  R(0x00004080, "fma.rn.relu.bf16x2" THREE, r(0xc0004000), r(0x40004000), r(0))
+  R(0x3f804000, "cvt.rn.bf16x2.f32" TWO, f(1), f(2))
+  R(0x3c004000, "cvt.rn.f16x2.f32" TWO, f(1), f(2))
+  H(0x3eaa, "cvt.rz.bf16.f32" ONE, f(1.f / 3))
+  H(0x4000, "max.f16" TWO, h(0x7e00), h(0x4000))
+  H(0x7fff, "max.NaN.bf16" TWO, h(0x7fc0), h(0x4000))
+#endif
+}
+
+__device__ u32 words[4] __attribute__((aligned(16))) = {1, 2, 3, 4};
+
+__global__ void memory(int *failedLine) {
+  __shared__ u32 shared[4] __attribute__((aligned(16)));
+  u32 local[4];
+  R(4, "{ .reg .b32 a, b, c; ld.v4.u32 {a, b, c, %0}, [%1]; }", l(u64(words)))
+  R(0xffffff80, "{ st.u8 [%1], %2; ld.s8 %0, [%1]; }", l(u64(local)), r(0x180))
+  R(0x40003c00, "{ .reg .b32 a; st.u32 [%1], %2; atom.add.noftz.f16x2 a, [%1], %3; ld.u32 %0, [%1]; }", l(u64(shared)), r(0x3c000000), r(0x3c003c00))
+  R(1, TRUTH("isspacep.shared p, %1"), l(u64(shared)))
+  R(1, TRUTH("isspacep.local p, %1"), l(u64(local)))
+  R(1, TRUTH("isspacep.global p, %1"), l(u64(words)))
+  R(0, TRUTH("isspacep.global p, %1"), l(u64(shared)))
+#if __CUDA_ARCH__ >= 800
+  R(2, "{ .reg .b64 s, g; .reg .b32 a, b, c; cvta.to.shared.u64 s, %1; cvta.to.global.u64 g, %2;"
+       "cp.async.ca.shared.global [s], [g], 16, 8; cp.async.wait_all; ld.shared.v4.u32 {a, b, c, %0}, [s]; add.u32 %0, %0, b; }",
+    l(u64(shared)), l(u64(words)))
+#endif
+}
+
 void run(void (*kernel)(int *)) {
   Array<int> failedLine(1);
   kernel<<<1, 1>>>(failedLine);
@@ -151,6 +230,9 @@ void run(void (*kernel)(int *)) {
 }
 
 TEST(integer_instructions) { run(integers); }
+TEST(video_instructions) { run(video); }
+TEST(half_instructions) { run(halves); }
+TEST(memory_instructions) { run(memory); }
 TEST(bit_instructions) { run(bits); }
 TEST(float_instructions) { run(floats); }
 TEST(conversion_instructions) { run(conversions); }

@@ -1,7 +1,7 @@
-// Shuffles, votes and matches.
+// Shuffles, votes, matches and reductions.
 //
 // RUN: %builtin -O0 %s -o %t && %t
-// RUN: %builtin -O2 %s -o %t && %t
+// RUN: %builtin -O2 --offload-arch=sm_80,cpu %s -o %t && %t
 // RUN: %if cuda %{ %toolkit -O2 --offload-arch=sm_80,cpu %s -o %t && %t %}
 #include "check.h"
 
@@ -100,6 +100,28 @@ TEST(partial_warps) {
   ragged<<<1, dim3(10, 4)>>>(out);
   FINISH();
   for (int t = 0; t < 40; t++) CHECK(out[t] == (t < 32 ? kAll : t < 37 ? 0x1f : 0));
+}
+
+// The lanes below ten reduce among themselves, and so do the rest.
+__global__ void reduce(int *out) {
+  int t = threadIdx.x, sum = 0, least = 0;
+  unsigned mask = t < 10 ? 0x3ff : ~0x3ffu;
+#if __CUDA_ARCH__ >= 800
+  sum = __reduce_add_sync(mask, t), least = __reduce_min_sync(mask, -t);
+#else
+  for (unsigned rest = mask; rest; rest &= rest - 1) {
+    int other = __shfl_sync(mask, t, __ffs(rest) - 1);
+    sum += other, least = min(least, -other);
+  }
+#endif
+  out[t] = 100 * sum + least;
+}
+
+TEST(warp_reductions) {
+  Array<int> out(32);
+  reduce<<<1, 32>>>(out);
+  FINISH();
+  for (int t = 0; t < 32; t++) CHECK(out[t] == (t < 10 ? 4500 - 9 : 45100 - 31));
 }
 
 } // namespace

@@ -136,6 +136,17 @@ func (r *Request) Hides() bool {
 	return hides
 }
 
+// Sanitizes reports whether the host's code is built with a sanitizer.
+func (r *Request) Sanitizes(name string) (on bool) {
+	for _, a := range r.All("-fsanitize", "-fno-sanitize") {
+		list, ok := strings.CutPrefix(a.Value, "=")
+		if names := strings.Split(list, ","); ok && (slices.Contains(names, name) || slices.Contains(names, "all")) {
+			on = a.Name == "-fsanitize"
+		}
+	}
+	return on
+}
+
 // Relocatable reports whether CUDA's device code is left for the link to join.
 func (r *Request) Relocatable() bool { return r.Last("-fgpu-rdc", "-fno-gpu-rdc").Name == "-fgpu-rdc" }
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"goffload/bundler"
 	"goffload/bundler/fatbin"
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
@@ -39,7 +40,7 @@ func (p *planner) addImages(f *fatbinary, i int, c pass, module string) error {
 	p.step(c.source, "check symbols", check, inputs, ptx).Target = c.target()
 
 	if i == 0 && f.cpu {
-		f.cpuImage = p.cpuImage(c, ptx)
+		f.cpuImage = p.cpuImage(c, ptx, f.ptxas.debug)
 	}
 	if code.PTX {
 		math, _ := p.Tools.FindMath(c.arch) // generate has seen any error
@@ -66,15 +67,15 @@ func (p *planner) bundle(f *fatbinary, output string) {
 }
 
 // cpuImage lowers a pass's PTX, and returns the image.
-func (p *planner) cpuImage(c pass, ptx string) string {
-	s := c.source
+func (p *planner) cpuImage(c pass, ptx string, debug bundler.Debug) string {
+	s, lowering := c.source, linker.Lowering{Debug: debug != bundler.NoDebug, AddressSanitizer: p.Sanitizes("address")}
 	lowered, image := s.temp(".cpu.c"), s.temp(".cpu.so")
-	p.step(s, "lower PTX to C", steps.Lower{}, []string{ptx}, lowered).Target = c.target()
+	p.step(s, "lower PTX to C", steps.Lower(lowering), []string{ptx}, lowered).Target = c.target()
 	optimize := "-O1" // even for -O0: every register is a variable, and must not stay in memory
 	if s.linked || p.Optimized(c.kind(), c.arch) {
 		optimize = "-O2"
 	}
-	args := slices.Concat([]string{optimize}, p.For(cmdline.CPUImage, target.CPUDevice), linker.LoweredFlags(), []string{lowered, "-lm", "-o", image})
+	args := slices.Concat([]string{optimize}, p.For(cmdline.CPUImage, target.CPUDevice), lowering.Flags(), []string{lowered, "-lm", "-o", image})
 	p.command(s, "compile the CPU image", args, []string{lowered}, image)
 	return image
 }
@@ -84,7 +85,7 @@ func Lower(r *cmdline.Request, env Environment, ptx string, arch target.Arch) jo
 	p := newPlanner(r, env)
 	program := p.wholeProgram(target.CUDA)
 	f := &fatbinary{cudaTargets: cudaTargets{codes: []cmdline.Code{{Arch: arch}}, cpu: true}, source: program}
-	f.cpuImage = p.cpuImage(pass{source: program, arch: arch}, ptx)
+	f.cpuImage = p.cpuImage(pass{source: program, arch: arch}, ptx, bundler.NoDebug)
 	p.bundle(f, steps.Stdout)
 	return p.graph
 }

@@ -18,12 +18,12 @@ import (
 )
 
 // Lower turns PTX into the C of a CPU image.
-type Lower struct{}
+type Lower linker.Lowering
 
-func (Lower) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+func (s Lower) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
 	text, err := os.ReadFile(inputs[0])
 	if err == nil {
-		text, err = linker.Lower(text)
+		text, err = linker.Lowering(s).Lower(text)
 	}
 	if err != nil {
 		return err

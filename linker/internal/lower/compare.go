@@ -33,7 +33,7 @@ func (in *instruction) compare() (combine string) {
 		in.emit("pred other = %s;", in.source(3, "pred"))
 		combine = " " + connective + " other"
 	}
-	t, mode := in.needType(values), floatMode{ftz: in.has("ftz")}
+	t, mode := in.needType(slices.Concat(values, halves)), floatMode{ftz: in.has("ftz")}
 	a, b := mode.flush(t, in.source(1, t)), mode.flush(t, in.source(2, t))
 	in.emit("pred holds = "+comparisons[in.need(comparisonNames...)]+";", a, b)
 	return combine
@@ -47,9 +47,16 @@ func (in *instruction) setPredicate() {
 }
 
 func (in *instruction) set() {
-	t, truth := in.needType(types{"u32", "s32", "f32"}), -1
+	t, truth := in.needType(slices.Concat(types{"u16", "s16", "u32", "s32"}, shortReals)), -1
 	if t.isFloat() {
 		truth = 1
 	}
 	in.scoped(func() { in.result(t, fmt.Sprintf("(holds%s) ? %d : 0", in.compare(), truth)) })
+}
+
+// selectBySign is slct.
+func (in *instruction) selectBySign() {
+	in.arity(4)
+	mode, t, by := floatMode{ftz: in.has("ftz")}, in.needType(values), in.needType(types{"s32", "f32"})
+	in.result(t, fmt.Sprintf("%s >= 0 ? %s : %s", mode.flush(by, in.source(3, by)), in.source(1, t), in.source(2, t)))
 }

@@ -38,14 +38,11 @@ func (in *instruction) exit() {
 	if in.inKernel() {
 		in.jump(nil)
 	} else {
-		in.fault("BAD_INSTRUCTION", "the CPU device cannot run the PTX instruction exit"+outlined)
+		in.fault("BAD_INSTRUCTION", "the CPU device cannot run the PTX instruction exit in a function that is called recursively or through a pointer")
 	}
 }
 
 func (in *instruction) trap() { in.fault("TRAPPED", "it executed a trap") }
-
-// outlined describes code that cannot be inlined into its kernel.
-const outlined = " in a function that is called recursively or through a pointer"
 
 // call reads "call (results), callee, (arguments), prototype". In C, a function
 // takes the thread and then the address of each result and each argument.
@@ -92,9 +89,11 @@ func (in *instruction) call() {
 	}
 }
 
-// inlines reports whether a call has to become part of the kernel, which is the
-// only place where a thread can pause.
+// inlineLimit is a number of instructions. Inlining could grow a function exponentially.
+const inlineLimit = 100_000
+
+// inlines reports whether a call is to become part of its caller. A kernel whose
+// waits are all its own needs no stack for each thread.
 func (t *translator) inlines(callee *function) bool {
-	needed := callee.pauses == mustPause || callee.pauses == mayPause && t.size < pollInlineLimit
-	return needed && t.inKernel() && !slices.Contains(t.stack, callee)
+	return callee.pauses && t.size < inlineLimit && !slices.Contains(t.stack, callee)
 }

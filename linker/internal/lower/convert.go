@@ -17,6 +17,12 @@ func (in *instruction) convert() {
 	if rounding := in.take("rni", "rzi", "rmi", "rpi"); rounding != "" {
 		value = fmt.Sprintf("__builtin_%s%s(%s)", integralRoundings[rounding], from.mathSuffix(), value)
 	}
+	if to.isHalf() && !from.isFloat() && from.bits() == 64 {
+		value = fmt.Sprintf("sticky_sum((f64)(%[1]s >> 32) * 0x1p32, (u32)%[1]s)", value)
+	}
+	if to.isHalf() && in.has("satfinite") {
+		value = fmt.Sprintf("finite_%s(%s)", to, value)
+	}
 	if to.isFloat() {
 		in.compute(mode, to, []typed{{from, value}}, func(x []string) string { return "(" + to.c() + ")" + x[0] })
 		return

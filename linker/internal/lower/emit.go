@@ -2,11 +2,7 @@ package lower
 
 import (
 	"fmt"
-	"math"
-	"slices"
-	"strings"
 
-	"goffload/bundler/cpuimage"
 	"goffload/linker/internal/cstring"
 )
 
@@ -17,18 +13,36 @@ func (m *module) emit(out *printer) {
 	}
 	for _, f := range m.reached {
 		if !f.Kernel {
-			out.line("%s;", f.signature())
+			out.line("%s%s;", f.signature(), m.label(f, "device"))
 		}
 	}
 	m.emitGlobals(out)
+	m.emitFiberPoints(out)
+	out.joined = m.Debug
 	for _, f := range m.reached {
 		out.line("\n/* %s */", f.Name)
 		if f.Kernel {
-			emitKernel(out, f, m.layOutShared(f, common))
+			m.emitKernel(out, f, m.layOutShared(f, common))
 		} else {
-			emitFunction(out, f)
+			m.emitFunction(out, f)
 		}
 	}
+}
+
+// label gives a debugger the program's own name for a part of a function.
+func (m *module) label(f *function, part string) string {
+	if !m.Debug {
+		return ""
+	}
+	return fmt.Sprintf(" __asm__(%s)", cstring.Quote(f.Name+"."+part))
+}
+
+// open begins the definition of a function. What precedes its first instruction has no source.
+func (m *module) open(out *printer, signature string) {
+	if m.Debug {
+		out.line("%s", lineDirective(1, "<goffload>"))
+	}
+	out.line("%s {", signature)
 }
 
 func (f *function) signature() string {
@@ -39,8 +53,8 @@ func (f *function) signature() string {
 	return fmt.Sprintf("static void %s(%s)", f.cName, list)
 }
 
-func emitFunction(out *printer, f *function) {
-	out.line("%s {", f.signature())
+func (m *module) emitFunction(out *printer, f *function) {
+	m.open(out, f.signature())
 	switch {
 	case f.refusal != "":
 		out.line("fault(caller->block, GOFFLOAD_BAD_INSTRUCTION, %s);",
@@ -49,17 +63,30 @@ func emitFunction(out *printer, f *function) {
 		body, _ := external(f)
 		out.line("%s", body)
 	default:
-		out.line("const struct thread self = *caller;")
-		out.line("_Alignas(%d) u8 frame[%d];", f.frameAlign, max(f.frameSize, 1))
-		blocks := reachable(f.blocks[:1], true)
-		declareRegisters(out, blocks)
-		for _, b := range blocks {
-			if !emitBlock(out, b) {
-				out.line("return;")
-			}
-		}
+		m.emitBody(out, f)
 	}
 	out.line("}")
+}
+
+// emitBody writes what one thread does from start to end, on the stack of its caller.
+func (m *module) emitBody(out *printer, f *function) {
+	out.line("const struct thread self = *caller;")
+	if m.stackSize > 0 {
+		out.line("struct exchange *const exchange = self.block->exchange;")
+		out.line("check_stack(&self, %d);", f.frameSize)
+	}
+	out.line("_Alignas(%d) u8 frame[%d];", f.frameAlign, max(f.frameSize, 1))
+	blocks := reachable(f.blocks[:1], true)
+	declareRegisters(out, blocks)
+	for _, b := range blocks {
+		switch {
+		case emitBlock(out, b):
+		case b.wait != "":
+			out.line("  suspend(&self, %d); goto L%d;", b.next.point, b.next.id)
+		default:
+			out.line("  return;")
+		}
+	}
 }
 
 // declareRegisters starts them at zero, since PTX may copy an undefined value
@@ -95,107 +122,4 @@ func emitBlock(out *printer, b *block) bool {
 	}
 	out.line("  goto L%d;", b.next.id)
 	return true
-}
-
-func emitKernel(out *printer, k *function, shared sharedLayout) {
-	offsets, paramsSize := layOutParams(k.Params)
-	fields := []string{
-		fmt.Sprintf(".param_count = %d, .params_size = %d", len(offsets), min(paramsSize, math.MaxUint32)),
-		fmt.Sprintf(".shared_size = %d, .static_shared = %d", shared.size, min(shared.used, math.MaxUint32)),
-	}
-	if len(offsets) > 0 {
-		var params []string
-		for i, offset := range offsets {
-			params = append(params, fmt.Sprintf("{%d, %d}", offset, k.Params[i].Size))
-		}
-		fields = append(fields, ".params = (const struct goffload_param[]){"+strings.Join(params, ", ")+"}")
-	}
-	if size := k.Directives["maxntid"]; len(size) > 0 {
-		size = slices.Concat(size, []int64{1, 1})
-		fields = append(fields, fmt.Sprintf(".max_threads = %d", size[0]*size[1]*size[2]))
-	}
-	if size := k.Directives["reqntid"]; len(size) > 0 {
-		size = slices.Concat(size, []int64{1, 1})
-		fields = append(fields, fmt.Sprintf(".required_block = {%d, %d, %d}", size[0], size[1], size[2]))
-	}
-	if k.refusal != "" {
-		fields = append(fields, ".refusal = "+cstring.Quote(string(k.refusal)))
-	} else {
-		fields = append(fields, emitRunner(out, k, shared))
-	}
-	out.line("EXPORT const struct goffload_kernel %s_info __asm__(%s) = {\n  %s};",
-		k.cName, cstring.Quote(cpuimage.KernelPrefix+k.Name), strings.Join(fields, ",\n  "))
-}
-
-// emitRunner writes the function that runs a block, and returns the fields of
-// the kernel's descriptor that go with it.
-func emitRunner(out *printer, k *function, shared sharedLayout) string {
-	s := k.cut()
-	frameSize := alignUp(k.frameSize, k.frameAlign)
-	points := make([]string, len(s.points))
-	for i, r := range s.regions {
-		name := fmt.Sprintf("%s_region%d", k.cName, i)
-		out.line("static void %s(struct block *block, u32 point, u32 index, u32 x, u32 x_end, u32 y, u32 z) {", name)
-		if len(shared.constants) > 0 {
-			out.line("enum { %s };", strings.Join(shared.constants, ", "))
-		}
-		out.line("REGION(%d, %d);", s.savedSize, k.frameAlign)
-		out.line("for (; x < x_end; x++, index++) {")
-		if len(s.points) > 1 {
-			out.line("THREAD(%d);", frameSize)
-		} else { // each thread runs to its end, so one frame serves all
-			out.line("THREAD(0);")
-		}
-		emitRegion(out, r, len(s.points) > 1)
-		out.line("}\n}")
-		for _, entry := range r.entries {
-			points[entry.point] = fmt.Sprintf("{%s, %s}", name, s.waits[entry.point])
-		}
-	}
-	out.line("static int %s(struct goffload_launch *launch, u32 x, u32 y, u32 z) {", k.cName)
-	out.line("static const struct point points[] = {%s};", strings.Join(points, ", "))
-	out.line("return run_block(launch, points, %d, %d, x, y, z);\n}", min(len(points)-1, 1), shared.size)
-	return fmt.Sprintf(".run = %s, .local_size = %d, .thread_size = THREAD_SIZE(%d, %d, %d)",
-		k.cName, k.frameSize, s.savedSize, frameSize, k.frameAlign)
-}
-
-// emitRegion writes what one thread does. A saved register keeps its place, so
-// a region loads only those that it names and stores only those that it writes.
-func emitRegion(out *printer, r region, waits bool) {
-	declared, written := declareRegisters(out, r.blocks), map[*register]bool{}
-	for _, b := range r.blocks {
-		for _, reg := range b.writes {
-			written[reg] = true
-		}
-	}
-	for i, entry := range r.entries {
-		if i < len(r.entries)-1 {
-			out.line("if (point == %d)", entry.point)
-		}
-		out.line("{")
-		for _, reg := range entry.live {
-			if declared[reg] {
-				out.line("  %s = SAVED(%s, %d);", reg, reg.cType(), reg.offset)
-			}
-		}
-		out.line("  goto L%d;\n}", entry.id)
-	}
-	for _, b := range r.blocks {
-		if emitBlock(out, b) {
-			continue
-		}
-		point := 0 // EXITED
-		if b.wait != "" {
-			point = b.next.point
-			for _, reg := range b.next.live {
-				if written[reg] {
-					out.line("  SAVED(%s, %d) = %s;", reg.cType(), reg.offset, reg)
-				}
-			}
-		}
-		if waits {
-			out.line("  next[index] = %d;", point)
-		}
-		out.line("  continue;")
-	}
 }

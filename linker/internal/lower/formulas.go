@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -10,7 +9,7 @@ import (
 
 // A formula is an instruction that computes one value from others.
 type formula struct {
-	// mnemonic leaves out the type and, for floats, rounding, ftz and sat.
+	// mnemonic leaves out the type and, for floats, rounding, ftz, sat and relu.
 	// If it ends in .cc, the bit above the result becomes the carry.
 	mnemonic string
 	types    types
@@ -29,9 +28,9 @@ const (
 )
 
 var formulas = []formula{
-	{"add", numbers, "T T T", "$1 + $2"},
-	{"sub", numbers, "T T T", "$1 - $2"},
-	{"neg", slices.Concat(signed, floats), "T T", "-$1"},
+	{"add", slices.Concat(numbers, halves), "T T T", "$1 + $2"},
+	{"sub", slices.Concat(numbers, halves), "T T T", "$1 - $2"},
+	{"neg", slices.Concat(signed, reals), "T T", "-$1"},
 	{"selp", values, "T T T pred", "$3 ? $1 : $2"},
 
 	// Integers.
@@ -46,6 +45,15 @@ var formulas = []formula{
 	{"mul24.lo", int32s, "T T T", low24},
 	{"mul24.hi", int32s, "T T T", low24 + " >> 16"},
 	{"mad24.lo", int32s, "T T T T", low24 + " + $3"},
+	{"mad24.hi", int32s, "T T T T", "(" + low24 + " >> 16) + $3"},
+	{"mad.hi.sat", types{"s32"}, "T T T T", "clamp((s64)" + high + " + $3, -__INT32_MAX__ - 1, __INT32_MAX__)"},
+	// T is the first of two types.
+	{"dp4a.u32", int32s, "T U U U", "dot($1, 8, ($T)-1 < 0, $2, 0) + $3"},
+	{"dp4a.s32", int32s, "T U U U", "dot($1, 8, ($T)-1 < 0, $2, 1) + $3"},
+	{"dp2a.lo.u32", int32s, "T U U U", "dot($1, 16, ($T)-1 < 0, $2, 0) + $3"},
+	{"dp2a.lo.s32", int32s, "T U U U", "dot($1, 16, ($T)-1 < 0, $2, 1) + $3"},
+	{"dp2a.hi.u32", int32s, "T U U U", "dot($1, 16, ($T)-1 < 0, $2 >> 16, 0) + $3"},
+	{"dp2a.hi.s32", int32s, "T U U U", "dot($1, 16, ($T)-1 < 0, $2 >> 16, 1) + $3"},
 	{"sad", integers, "T T T T", "($1 < $2 ? $2 - $1 : $1 - $2) + $3"},
 	// PTX leaves the result of dividing by zero open, but it must not trap.
 	{"div", unsigned, "T T T", "$2 == 0 ? ($T)-1 : $1 / $2"},
@@ -55,6 +63,8 @@ var formulas = []formula{
 	{"abs", signed, "T T", "$1 < 0 ? -$1 : $1"},
 	{"min", integers, "T T T", "$1 < $2 ? $1 : $2"},
 	{"max", integers, "T T T", "$1 > $2 ? $1 : $2"},
+	{"min.relu", signed, "T T T", "clamp($1 < $2 ? $1 : $2, 0, __INT${N}_MAX__)"},
+	{"max.relu", signed, "T T T", "clamp($1 > $2 ? $1 : $2, 0, __INT${N}_MAX__)"},
 
 	// Carry chains.
 	{"add.cc", longs, "U U U", "(u128)$1 + $2"},
@@ -97,10 +107,18 @@ var formulas = []formula{
 	{"bmsk.wrap", types{"b32"}, "T T T", "low_bits($2 & 31) << ($1 & 31)"},
 	{"bmsk.clamp", types{"b32"}, "T T T", "$1 < 32 ? low_bits($2) << ($1 & 31) : 0"},
 	{"prmt", types{"b32"}, "T T T T", "permute($1, $2, $3)"},
+	{"prmt.f4e", types{"b32"}, "T T T T", "PERMUTE_AS($1, $2, $3, 0x6543543243213210)"},
+	{"prmt.b4e", types{"b32"}, "T T T T", "PERMUTE_AS($1, $2, $3, 0x0123701267015670)"},
+	{"prmt.rc8", types{"b32"}, "T T T T", "PERMUTE_AS($1, $2, $3, 0x3333222211110000)"},
+	{"prmt.ecl", types{"b32"}, "T T T T", "PERMUTE_AS($1, $2, $3, 0x3333322232113210)"},
+	{"prmt.ecr", types{"b32"}, "T T T T", "PERMUTE_AS($1, $2, $3, 0x3210221011100000)"},
+	{"prmt.rc16", types{"b32"}, "T T T T", "PERMUTE_AS($1, $2, $3, 0x3232101032321010)"},
+	{"fns", types{"b32"}, "T T T s32", "find_nth_set($1, $2, $3)"},
 
 	// Floats. An approximation is as exact as the host's libm.
-	{"mul", floats, "T T T", "$1 * $2"},
+	{"mul", reals, "T T T", "$1 * $2"},
 	{"fma", floats, "T T T T", "__builtin_fma$f($1, $2, $3)"},
+	{"fma", halves, "T T T T", "sticky_sum($1 * $2, $3)"},
 	{"mad", floats, "T T T T", "__builtin_fma$f($1, $2, $3)"},
 	{"div", floats, "T T T", "$1 / $2"},
 	{"div.full", f32, "T T T", "$1 / $2"},
@@ -112,15 +130,15 @@ var formulas = []formula{
 	{"rsqrt.approx", floats, "T T", "1 / __builtin_sqrt($1)"},
 	{"sin.approx", f32, "T T", "__builtin_sinf($1)"},
 	{"cos.approx", f32, "T T", "__builtin_cosf($1)"},
-	{"tanh.approx", f32, "T T", "__builtin_tanhf($1)"},
+	{"tanh.approx", shortReals, "T T", "__builtin_tanh$f($1)"},
 	{"lg2.approx", f32, "T T", "__builtin_log2f($1)"},
-	{"ex2.approx", f32, "T T", "__builtin_exp2f($1)"},
-	{"abs", floats, "T T", "__builtin_fabs$f($1)"},
+	{"ex2.approx", shortReals, "T T", "__builtin_exp2$f($1)"},
+	{"abs", reals, "T T", "__builtin_fabs$f($1)"},
 	{"copysign", floats, "T T T", "__builtin_copysign$f($2, $1)"},
-	{"min", floats, "T T T", "min_$T($1, $2)"},
-	{"max", floats, "T T T", "max_$T($1, $2)"},
-	{"min.NaN", f32, "T T T", "__builtin_isunordered($1, $2) ? as_f32(0x7fffffff) : min_f32($1, $2)"},
-	{"max.NaN", f32, "T T T", "__builtin_isunordered($1, $2) ? as_f32(0x7fffffff) : max_f32($1, $2)"},
+	{"min", reals, "T T T", "min_$T($1, $2)"},
+	{"max", reals, "T T T", "max_$T($1, $2)"},
+	{"min.NaN", shortReals, "T T T", "__builtin_isunordered($1, $2) ? as_f32(0x7fffffff) : min_$T($1, $2)"},
+	{"max.NaN", shortReals, "T T T", "__builtin_isunordered($1, $2) ? as_f32(0x7fffffff) : max_$T($1, $2)"},
 	{"testp.finite", floats, "pred T", "__builtin_isfinite($1)"},
 	{"testp.infinite", floats, "pred T", "__builtin_isinf($1)"},
 	{"testp.number", floats, "pred T", "!__builtin_isnan($1)"},
@@ -139,7 +157,7 @@ var formulasByMnemonic = func() map[string]formula {
 	return index
 }()
 
-var operandTypes = slices.Concat(predicate, values)
+var operandTypes = slices.Concat(predicate, values, halves)
 
 func (in *instruction) formula() {
 	t := in.needType(operandTypes)
@@ -194,64 +212,5 @@ func (in *instruction) formula() {
 		in.emit("u128 sum = %s;", expand(mode.inputs(sources)))
 		in.result(t, "sum")
 		in.emit("%s = sum >> %d & 1;", in.define(in.carry), t.bits())
-	})
-}
-
-// typed is a C expression and its type.
-type typed struct {
-	ptxType
-	expression string
-}
-
-// A floatMode holds the modifiers that floating-point instructions share.
-type floatMode struct {
-	rounding string // a constant of fenv.h, or empty for the nearest
-	ftz, sat bool
-}
-
-var roundings = map[string]string{"rz": "FE_TOWARDZERO", "rm": "FE_DOWNWARD", "rp": "FE_UPWARD"}
-
-func (in *instruction) takeFloatMode() floatMode {
-	return floatMode{roundings[in.take("rn", "rz", "rm", "rp")], in.has("ftz"), in.has("sat")}
-}
-
-func (m floatMode) flush(t ptxType, expression string) string {
-	if m.ftz && t.isFloat() {
-		return fmt.Sprintf("ftz_%s(%s)", t, expression)
-	}
-	return expression
-}
-
-func (m floatMode) inputs(sources []typed) []string {
-	var inputs []string
-	for _, s := range sources {
-		inputs = append(inputs, m.flush(s.ptxType, s.expression))
-	}
-	return inputs
-}
-
-// compute assigns the result of an operation under a floating-point mode.
-func (in *instruction) compute(mode floatMode, t ptxType, sources []typed, operation func([]string) string) {
-	finish := func(value string) {
-		if mode.sat && t.isFloat() {
-			value = fmt.Sprintf("sat_%s(%s)", t, value)
-		}
-		in.result(t, mode.flush(t, value))
-	}
-	inputs := mode.inputs(sources)
-	if mode.rounding == "" {
-		finish(operation(inputs))
-		return
-	}
-	// The volatile accesses keep the operation between the two calls.
-	in.scoped(func() {
-		for i, s := range sources {
-			in.emit("volatile %s in%d = %s;", s.c(), i, inputs[i])
-			inputs[i] = fmt.Sprintf("in%d", i)
-		}
-		in.emit("fesetround(%s);", mode.rounding)
-		in.emit("volatile %s out = %s;", t.c(), operation(inputs))
-		in.emit("fesetround(FE_TONEAREST);")
-		finish("out")
 	})
 }

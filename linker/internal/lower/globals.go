@@ -34,7 +34,7 @@ func (m *module) checkGlobals() {
 				pointedToBy[to] = append(pointedToBy[to], g)
 			case *function:
 				if ok = ok && !to.Kernel; ok {
-					m.reach(to)
+					m.takeAddress(to)
 				}
 			default:
 				ok = false

@@ -15,20 +15,24 @@ func init() {
 		// compare.go, convert.go
 		"setp": (*instruction).setPredicate,
 		"set":  (*instruction).set,
+		"slct": (*instruction).selectBySign,
 		"cvt":  (*instruction).convert,
 
 		// memory.go
-		"mov":       (*instruction).move,
-		"ld":        (*instruction).load,
-		"ldu":       (*instruction).load,
-		"st":        (*instruction).store,
-		"atom":      (*instruction).atomic,
-		"red":       (*instruction).atomic,
-		"cvta":      (*instruction).convertAddress,
-		"membar":    (*instruction).fence,
-		"fence":     (*instruction).fence,
-		"prefetch":  (*instruction).hint,
-		"prefetchu": (*instruction).hint,
+		"mov":            (*instruction).move,
+		"ld":             (*instruction).load,
+		"ldu":            (*instruction).load,
+		"st":             (*instruction).store,
+		"atom":           (*instruction).atomic,
+		"red":            (*instruction).atomic,
+		"cvta":           (*instruction).convertAddress,
+		"isspacep":       (*instruction).isInSpace,
+		"cp":             (*instruction).copyAsync,
+		"griddepcontrol": (*instruction).hint, // a grid starts when those before it have ended
+		"membar":         (*instruction).fence,
+		"fence":          (*instruction).fence,
+		"prefetch":       (*instruction).hint,
+		"prefetchu":      (*instruction).hint,
 
 		// control.go
 		"bra":   (*instruction).branch,
@@ -45,8 +49,15 @@ func init() {
 		"shfl":       (*instruction).shuffle,
 		"vote":       (*instruction).vote,
 		"match":      (*instruction).match,
+		"redux":      (*instruction).reduce,
+		"elect":      (*instruction).elect,
 		"activemask": (*instruction).activeMask,
 		"nanosleep":  (*instruction).sleep,
+	}
+	for name := range videoOperations {
+		for _, parts := range []string{"", "2", "4"} {
+			families[name+parts] = (*instruction).video
+		}
 	}
 }
 

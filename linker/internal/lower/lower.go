@@ -3,7 +3,8 @@
 // Each instruction becomes a C statement (instructions.go and the files beside
 // it). Calls to functions that wait are inlined, the kernel is cut into regions
 // at the waits (regions.go), and each region is written as a loop over threads
-// (emit.go). The scheduler that runs the regions is prelude/block.h.
+// (emit.go). The scheduler that runs the regions is prelude/block.h. Where
+// a wait cannot be inlined, each thread gets a stack instead (fibers.go).
 //
 // What cannot be translated is not an error here. The kernels that would run
 // it are marked as refused, with the reason, and the others are unaffected.
@@ -16,6 +17,7 @@ import (
 	"slices"
 
 	"goffload/bundler/cpuimage"
+	"goffload/linker/internal/cstring"
 	"goffload/linker/internal/ptx"
 )
 
@@ -39,24 +41,37 @@ type module struct {
 	reached   []*function // those to be written in C, kernels first
 	shared    map[*ptx.Variable]*shared
 
+	files map[int]string
+	Options
+
 	dynamicSharedAlign int64
+	stackSize          int64 // of a thread on a fiber, less its kernel's frame; zero if there are none
 }
 
 // A function is a kernel or a device function.
 type function struct {
 	*ptx.Function
-	cName   string
-	callers []*function
-	pauses  pause // the strongest in it or in what it calls directly
-	reached bool
+	cName                       string
+	callers                     []*function
+	pauses                      bool // it or what it calls directly may
+	reached, addressed, onFiber bool
 
 	*body
 	refusal refusal
 }
 
+// Options say how the C will be compiled.
+type Options struct {
+	Debug            bool // with line tables
+	AddressSanitizer bool
+}
+
 // Lower returns the C source of the module's CPU image.
-func Lower(source *ptx.Module) []byte {
+func Lower(source *ptx.Module, options Options) []byte {
 	m := declare(source)
+	if m.Options = options; m.Debug {
+		m.files = source.Files
+	}
 	m.findPauses()
 	for _, f := range m.functions {
 		if f.Kernel && f.Defined {
@@ -68,10 +83,11 @@ func Lower(source *ptx.Module) []byte {
 		m.translate(m.reached[done])
 	}
 	m.spreadRefusals()
+	m.findFibers()
 
 	var out printer
 	out.WriteString(cpuimage.ABI)
-	for _, name := range []string{"values.h", "block.h", "services.h"} {
+	for _, name := range []string{"values.h", "halves.h", "thread.h", "warps.h", "barriers.h", "fibers.h", "block.h", "services.h"} {
 		text, _ := prelude.ReadFile("prelude/" + name) // embedded above
 		out.Write(text)
 	}
@@ -111,11 +127,16 @@ func (m *module) reach(f *function) {
 	}
 }
 
+func (m *module) takeAddress(f *function) {
+	f.addressed = true
+	m.reach(f)
+}
+
 // findPauses tells each function whether it can pause, through any chain of calls.
 func (m *module) findPauses() {
 	for _, f := range m.functions {
 		eachInstruction(f.Body, func(in *ptx.Instruction) {
-			f.pauses = max(f.pauses, pauseOf(in))
+			f.pauses = f.pauses || pauses(in)
 			if in.Opcode != "call" {
 				return
 			}
@@ -128,8 +149,8 @@ func (m *module) findPauses() {
 	}
 	for work := slices.Clone(m.functions); len(work) > 0; work = work[1:] {
 		for _, caller := range work[0].callers {
-			if caller.pauses < work[0].pauses {
-				caller.pauses = work[0].pauses
+			if work[0].pauses && !caller.pauses {
+				caller.pauses = true
 				work = append(work, caller)
 			}
 		}
@@ -171,11 +192,21 @@ func (m *module) spreadRefusals() {
 }
 
 // A printer collects C source.
-type printer struct{ bytes.Buffer }
+type printer struct {
+	bytes.Buffer
+	joined bool // only a #line starts a line, so that none counts on from it
+}
 
 func (p *printer) line(format string, args ...any) {
-	fmt.Fprintf(&p.Buffer, format, args...)
-	p.WriteByte('\n')
+	if fmt.Fprintf(&p.Buffer, format, args...); p.joined {
+		p.WriteByte(' ')
+	} else {
+		p.WriteByte('\n')
+	}
+}
+
+func lineDirective(line int, file string) string {
+	return fmt.Sprintf("\n#line %d %s\n", line, cstring.Quote(file))
 }
 
 func alignUp(n, alignment int64) int64 { return (n + alignment - 1) / alignment * alignment }

@@ -20,7 +20,7 @@ func lowerText(t *testing.T, text string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(Lower(m))
+	return string(Lower(m, Options{}))
 }
 
 func compiles(t *testing.T, source string, flags ...string) {
@@ -54,10 +54,9 @@ func TestEveryFormulaIsC(t *testing.T) {
 
 func TestRefusalsNameTheirCause(t *testing.T) {
 	for text, want := range map[string]string{
-		kernel("add.rn.f16 x, x, x;"):                                        "the PTX instruction add.rn.f16",
+		kernel("cvt.rna.tf32.f32 x, x;"):                                     "the PTX instruction cvt.rna.tf32.f32",
 		kernel("ld.global.L2::new.u32 x, [x];"):                              "the PTX instruction ld.global.L2::new.u32",
 		kernel("add.u32 x, x;"):                                              "the PTX instruction add.u32",
-		kernel("bar.sync 1, 64;"):                                            "a barrier other than 0",
 		kernel(".local .b8 big[600000];"):                                    "more than 512 KiB of local memory",
 		".func gone();" + kernel("call gone;"):                               "a call to gone, which is not defined",
 		".global .texref t; .global .u64 g = t;" + kernel("mov.u64 x, g;"):   "variable t",
@@ -80,13 +79,13 @@ func TestSizeIsLinearInConditionalBarriers(t *testing.T) {
 	}
 }
 
-func TestInliningWithoutEndIsRefused(t *testing.T) {
+func TestInliningWithoutEndStops(t *testing.T) {
 	text := ".func f0() { bar.sync 0; }"
-	for i := range 40 {
+	for i := range 24 {
 		text += fmt.Sprintf(".func f%d() { call f%d; call f%[2]d; }", i+1, i)
 	}
-	if source := lowerText(t, text+kernel("call f40;")); !strings.Contains(source, "once its calls are inlined") {
-		t.Error("no refusal")
+	if source := lowerText(t, text+kernel("call f24;")); !strings.Contains(source, ".fiber = function") {
+		t.Error("the kernel does not run on fibers")
 	}
 }
 
@@ -106,7 +105,7 @@ func TestDamagedPTXStillCompiles(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		source := Lower(m)
+		source := Lower(m, Options{})
 		if parsed++; parsed%40 == 0 || parsed < 400 && !bytes.Contains(source, []byte(".refusal")) {
 			compiles(t, string(source), "-w")
 		}

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,7 +19,7 @@ var (
 		"weak", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L2::64B", "L2::128B", "L2::256B",
 		"L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate",
 	}
-	movable = slices.Concat(operandTypes, types{"b128"})
+	movable = slices.Concat(predicate, values, types{"b128"})
 )
 
 // move also packs and unpacks vectors.
@@ -174,7 +175,18 @@ var atomics = map[string]struct{ update, builtin string }{
 var atomicNames = slices.Collect(maps.Keys(atomics))
 
 func (in *instruction) atomic() {
-	a, name, t := in.takeAccess(), in.need(atomicNames...), in.needType(values)
+	a, name := in.takeAccess(), in.need(atomicNames...)
+	operation, t := atomics[name], ptxType(in.take(values...))
+	if t == "" {
+		half := in.need("f16", "bf16", "f16x2", "bf16x2")
+		if name != "add" || !in.has("noftz") {
+			in.refuse()
+		}
+		t, operation.update, operation.builtin = "u16", "add_"+half+"(old, b)", ""
+		if strings.HasSuffix(half, "x2") {
+			t = "u32"
+		}
+	}
 	operands, result := in.Operands, ptx.Operand{Name: "_"}
 	if in.Opcode == "atom" && len(operands) > 0 {
 		result, operands = operands[0], operands[1:]
@@ -183,7 +195,6 @@ func (in *instruction) atomic() {
 	if len(operands) != 2 && name != "cas" || len(operands) != 3 && name == "cas" {
 		in.refuse()
 	}
-	operation := atomics[name]
 	if t == "f32" && a.space == "global" { // PTX flushes these, but not in shared memory
 		operation.update = "ftz_f32(ftz_f32(old) + ftz_f32(b))"
 	}
@@ -216,6 +227,37 @@ func (in *instruction) convertAddress() {
 		}
 	}
 	in.result(t, address)
+}
+
+func (in *instruction) isInSpace() {
+	in.arity(2)
+	test := map[string]string{"global": "!is_local(&self, %[1]s) && !is_shared(&self, %[1]s)", "local": "is_local(&self, %s)"}[in.need("global", "local", "shared", "shared::cta")]
+	in.result("pred", fmt.Sprintf(cmp.Or(test, "is_shared(&self, %s)"), in.source(1, "u64")))
+}
+
+// copyAsync copies at once, so its groups have nothing to wait for.
+func (in *instruction) copyAsync() {
+	in.need("async")
+	if in.take("commit_group", "wait_group", "wait_all") != "" {
+		return
+	}
+	in.need("global")
+	if len(in.Operands) < 3 || len(in.Operands) > 4 || in.takeAccess().space != "shared" {
+		in.refuse()
+	}
+	size, last := in.source(2, "u32"), len(in.Operands)-1
+	taken := in.source(last, "u32")
+	if r, ok := in.lookup(in.Operands[last].Name).(*register); ok && r.pred { // it says to ignore the source
+		taken += " ? 0 : " + size
+	}
+	in.scoped(func() {
+		in.pointer(in.Operands[0], "shared")
+		in.emit("u8 *to = __builtin_memset(p, 0, %s);", size)
+		in.scoped(func() {
+			in.pointer(in.Operands[1], "global")
+			in.emit("__builtin_memcpy(to, p, %s);", taken)
+		})
+	})
 }
 
 func (in *instruction) fence() {

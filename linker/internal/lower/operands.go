@@ -25,6 +25,12 @@ var specialRegisters = map[string]string{
 	"%lanemask_ge": "(~0u << LANE(self))",
 
 	"%dynamic_smem_size": "self.block->launch->dynamic_shared",
+	"%envreg0":           "0",
+	"%envreg1":           "((u64)self.block->launch->grid_workspace >> 32)",
+	"%envreg2":           "(u64)self.block->launch->grid_workspace",
+	"%clock_hi":          "(device_clock() >> 32)",
+	"%globaltimer_lo":    "device_clock()",
+	"%globaltimer_hi":    "(device_clock() >> 32)",
 	"%clock":             "device_clock()",
 	"%clock64":           "device_clock()",
 	"%globaltimer":       "device_clock()",
@@ -75,7 +81,7 @@ func (in *instruction) named(name string) string {
 		if symbol.Kernel {
 			refuse("the address of kernel %s, as for a launch from the device", name)
 		}
-		in.module.reach(symbol)
+		in.module.takeAddress(symbol)
 		return "(u64)" + symbol.cName
 	}
 	special, ok := specialRegisters[name]

@@ -47,7 +47,6 @@ func reachable(entries []*block, pastWaits bool) []*block {
 
 func (k *body) cut() schedule {
 	blocks := reachable(k.blocks[:1], true)
-	settlePolls(blocks, len(k.blocks))
 	s := schedule{points: blocks[:1:1], waits: []string{"WAIT_NONE"}}
 	for _, b := range blocks {
 		for _, next := range b.successors() {

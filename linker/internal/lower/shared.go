@@ -3,6 +3,7 @@ package lower
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"goffload/linker/internal/ptx"
 )
@@ -49,7 +50,7 @@ func (m *module) layOutCommonShared() (common []*shared) {
 	for _, f := range m.reached {
 		for _, s := range f.shared {
 			if !f.Kernel && !s.common {
-				s.common, s.offset = true, alignUp(size, s.Align)
+				s.common, s.offset = true, m.placeShared(size, s.Align)
 				size = s.offset + s.Size
 				common = append(common, s)
 			}
@@ -61,6 +62,7 @@ func (m *module) layOutCommonShared() (common []*shared) {
 // A sharedLayout is one kernel's.
 type sharedLayout struct {
 	constants []string // C enumerators for the kernel's own variables
+	parts     []string // the offset and size of each variable that it may use
 	size      int64    // where dynamic shared memory begins
 	used      int64
 }
@@ -82,7 +84,7 @@ func (m *module) layOutShared(kernel *function, common []*shared) (l sharedLayou
 	}
 	for _, s := range common {
 		if used[s] || indirect {
-			l.size = s.offset + s.Size
+			l.size, l.parts = s.offset+s.Size, append(l.parts, fmt.Sprintf("{%d, %d}", s.offset, s.Size))
 		}
 		if used[s] {
 			l.used += s.Size
@@ -90,11 +92,27 @@ func (m *module) layOutShared(kernel *function, common []*shared) (l sharedLayou
 	}
 	for _, s := range kernel.shared {
 		if !s.common {
-			offset := alignUp(l.size, s.Align)
+			offset := m.placeShared(l.size, s.Align)
+			l.parts = append(l.parts, fmt.Sprintf("{%d, %d}", offset, s.Size))
 			l.constants = append(l.constants, fmt.Sprintf("%s = %d", s.cName, offset))
 			l.size, l.used = offset+s.Size, l.used+s.Size
 		}
 	}
-	l.size = alignUp(l.size, m.dynamicSharedAlign)
+	l.size = m.placeShared(l.size, m.dynamicSharedAlign)
 	return l
+}
+
+// placeShared returns the offset of a variable that follows the given one.
+func (m *module) placeShared(end, align int64) int64 {
+	const redZone = 4096
+	if m.AddressSanitizer {
+		return alignUp(end+redZone, max(align, 8))
+	}
+	return alignUp(end, align)
+}
+
+func (l sharedLayout) declare(out *printer) {
+	if len(l.constants) > 0 {
+		out.line("enum { %s };", strings.Join(l.constants, ", "))
+	}
 }

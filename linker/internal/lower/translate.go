@@ -25,11 +25,12 @@ type block struct {
 	code     []string
 	mentions []*register
 	writes   []*register
+	marked   ptx.Location
 
 	selector string
 	targets  []*block
 	next     *block
-	wait     string // an enum wait of block.h, passed before going on to next
+	wait     string // an enum wait of thread.h, passed before going on to next
 	// polled makes the wait a yield that is needed only in a loop which uses
 	// this register.
 	polled *register
@@ -52,13 +53,6 @@ type translator struct {
 	stack    []*function // the function and those being inlined into it
 	returnTo *block      // nil outside an inlined call
 }
-
-// Inlining may grow a kernel exponentially. Past the first limit, functions
-// that only poll are called; past the second, the kernel is refused.
-const (
-	pollInlineLimit = 200_000
-	sizeLimit       = 2_000_000
-)
 
 func (m *module) translate(f *function) {
 	f.body = &body{frameAlign: 16}
@@ -159,16 +153,17 @@ func (t *translator) instruction(source *ptx.Instruction) {
 	if source.Err != nil {
 		in.refuse()
 	}
-	if t.size++; t.size > sizeLimit {
-		refuse("more than %d instructions once its calls are inlined", sizeLimit)
-	}
+	t.size++
+	t.mark(source.Location)
 	var after *block
 	if source.Guard != nil {
 		after = &block{}
 		t.block.selector, t.block.targets = "(int)"+in.value(*source.Guard, "pred"), []*block{after}
 		t.fallInto(&block{})
 	}
-	if translate := families[source.Opcode]; translate != nil {
+	if element := in.packedType(); element != "" {
+		in.eachElement(element)
+	} else if translate := families[source.Opcode]; translate != nil {
 		translate(in)
 	} else {
 		in.formula()
@@ -208,6 +203,14 @@ func (t *translator) jump(to *block) {
 
 func (t *translator) emit(format string, args ...any) {
 	t.block.code = append(t.block.code, fmt.Sprintf(format, args...))
+}
+
+// mark says which line of the program's source the code that follows is from.
+func (t *translator) mark(at ptx.Location) {
+	if file := t.module.files[at.File]; file != "" && at.Line > 0 && at != t.block.marked {
+		t.block.marked = at
+		t.emit("%s", lineDirective(at.Line, file))
+	}
 }
 
 func (t *translator) fault(status, cause string) {

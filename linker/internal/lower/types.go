@@ -3,10 +3,11 @@ package lower
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
-// A ptxType is a scalar type as PTX spells it: "pred", or a letter (b, u, s or
-// f) and a width.
+// A ptxType is a scalar type as PTX spells it: "pred", or its kind (b, u, s, f
+// or bf) and a width.
 type ptxType string
 
 type types = []string
@@ -17,6 +18,7 @@ var (
 	unsigned  = types{"u16", "u32", "u64"}
 	signed    = types{"s16", "s32", "s64"}
 	floats    = types{"f32", "f64"}
+	halves    = types{"f16", "bf16"}
 	f32       = types{"f32"}
 	int32s    = types{"u32", "s32"}
 	words     = types{"b32", "b64"}
@@ -25,27 +27,30 @@ var (
 	longs       = types{"u32", "s32", "u64", "s64"}
 	numbers     = slices.Concat(integers, floats)
 	values      = slices.Concat(untyped, numbers)
-	convertible = slices.Concat(types{"u8", "s8"}, numbers)
-	storable    = slices.Concat(types{"b8", "u8", "s8"}, values)
+	reals       = slices.Concat(floats, halves)
+	shortReals  = slices.Concat(f32, halves)
+	convertible = slices.Concat(types{"u8", "s8"}, numbers, halves)
+	storable    = slices.Concat(types{"b8", "u8", "s8", "b128"}, values)
 )
 
-func (t ptxType) isFloat() bool  { return t[0] == 'f' }
+func (t ptxType) isFloat() bool  { return t[0] == 'f' || t == "bf16" }
+func (t ptxType) isHalf() bool   { return t == "f16" || t == "bf16" }
 func (t ptxType) isSigned() bool { return t[0] == 's' }
 
 func (t ptxType) bits() int {
-	n, _ := strconv.Atoi(string(t[1:])) // zero for a predicate
+	n, _ := strconv.Atoi(strings.TrimLeft(string(t), "busf")) // zero for a predicate
 	return n
 }
 
 // c returns the name of the type in values.h.
 func (t ptxType) c() string {
-	if t[0] == 'b' {
+	if t[0] == 'b' && !t.isFloat() {
 		return t.unsigned().c()
 	}
 	return string(t)
 }
 
-func (t ptxType) unsigned() ptxType { return "u" + t[1:] }
+func (t ptxType) unsigned() ptxType { return ptxType("u" + strconv.Itoa(t.bits())) }
 func (t ptxType) wide() ptxType     { return t[:1] + ptxType(strconv.Itoa(2*t.bits())) }
 
 // mathSuffix turns the name of a libm function into that for this type.

@@ -7,37 +7,22 @@ import (
 	"goffload/linker/internal/ptx"
 )
 
-// A pause says whether an instruction hands control to the block's scheduler.
-type pause uint8
-
-const (
-	neverPauses pause = iota
-	mayPause          // better with the scheduler, but has a meaning without it
-	mustPause
-)
-
-func pauseOf(in *ptx.Instruction) pause {
+// pauses reports whether an instruction may hand control to the block's scheduler.
+func pauses(in *ptx.Instruction) bool {
 	switch in.Opcode {
-	case "bar", "barrier", "shfl", "vote", "match", "activemask":
-		return mustPause
-	case "atom", "nanosleep", "exit":
-		return mayPause
+	case "bar", "barrier", "shfl", "vote", "match", "redux", "elect", "activemask", "atom", "nanosleep", "exit":
+		return true
 	case "ld", "st":
-		if slices.ContainsFunc(in.Modifiers, func(m string) bool { return slices.Contains(orders, m) }) {
-			return mayPause
-		}
+		return slices.ContainsFunc(in.Modifiers, func(m string) bool { return slices.Contains(orders, m) })
 	}
-	return neverPauses
+	return false
 }
 
 // exchange is the running thread's struct exchange.
 const exchange = "exchange[self.index]"
 
-// wait suspends the thread. The kind is an enum wait of block.h.
+// wait suspends the thread. The kind is an enum wait of thread.h.
 func (in *instruction) wait(kind string) {
-	if !in.inKernel() {
-		refuse("the PTX instruction %s%s", in.Mnemonic(), outlined)
-	}
 	in.block.wait = "WAIT_" + strings.ToUpper(kind)
 	in.fallInto(&block{})
 }
@@ -56,7 +41,7 @@ func (in *instruction) waitForLanes(kind string) {
 func (in *instruction) yield(a access, result ptx.Operand) {
 	inStep := a.order == "volatile" && (a.space == "shared" || a.space == "")
 	polled, _ := in.lookup(result.Name).(*register)
-	if !in.inKernel() || !inStep && polled == nil {
+	if !inStep && polled == nil {
 		return
 	}
 	if !inStep {
@@ -67,35 +52,43 @@ func (in *instruction) yield(a access, result ptx.Operand) {
 
 func (in *instruction) sleep() {
 	in.need("u32")
-	if in.inKernel() { // a sleep may be as short as zero
-		in.wait("none")
-	}
+	in.wait("none") // a sleep may be as short as zero
 }
 
 func (in *instruction) barrier() {
 	in.take("cta")
 	in.take("aligned")
-	id := 0
-	switch in.need("warp", "sync", "red") {
+	operands, kind := in.Operands, "barrier"
+	switch in.need("warp", "sync", "arrive", "red") {
 	case "warp":
 		in.need("sync")
 		in.arity(1)
 		in.waitForLanes("warp")
 		return
+	case "arrive":
+		in.arity(2)
+		kind = "arrive"
 	case "red":
-		id = 1
+		if len(operands) < 3 {
+			in.refuse()
+		}
+		last := len(operands) - 1
+		in.emit("%s.in = %s;", exchange, in.source(last, "pred"))
+		operands, kind = operands[1:last], "block_"+map[string]string{"popc": "count", "and": "all", "or": "any"}[in.need("popc", "and", "or")]
 	}
-	if len(in.Operands) != 1+2*id || in.Operands[id].Kind != ptx.Integer || in.Operands[id].Value != 0 {
-		refuse("the PTX instruction %s with a barrier other than 0 or with a thread count", in.Mnemonic())
+	switch {
+	case len(operands) == 1 && kind == "barrier" && operands[0].Kind == ptx.Integer && operands[0].Value == 0:
+		kind = "block"
+	case len(operands) == 1:
+		in.emit("aim_barrier(self.block, &%s, %s, 0);", exchange, in.value(operands[0], "u32"))
+	case len(operands) == 2:
+		in.emit("aim_barrier(self.block, &%s, %s, %s);", exchange, in.value(operands[0], "u32"), in.value(operands[1], "u32"))
+	default:
+		in.refuse()
 	}
-	if id == 0 {
-		in.wait("block")
-		return
+	if in.wait(kind); len(operands) < len(in.Operands) {
+		in.result(in.needType(types{"u32", "pred"}), exchange+".out")
 	}
-	kind := map[string]string{"popc": "count", "and": "all", "or": "any"}[in.need("popc", "and", "or")]
-	in.emit("%s.in = %s;", exchange, in.source(2, "pred"))
-	in.wait("block_" + kind)
-	in.result(in.needType(types{"u32", "pred"}), exchange+".out")
 }
 
 func (in *instruction) shuffle() {
@@ -123,6 +116,22 @@ func (in *instruction) match() {
 	in.emit("%s.in = %s;", exchange, in.source(1, in.needType(words)))
 	in.waitForLanes("match_" + in.need("any", "all"))
 	in.results("b32", exchange+".out", exchange+".flag")
+}
+
+func (in *instruction) reduce() {
+	in.need("sync")
+	in.arity(3)
+	in.emit("%s.in = %s;", exchange, in.source(1, in.needType(types{"u32", "s32", "b32"})))
+	in.waitForLanes(in.need("add", "min", "max", "and", "or", "xor"))
+	in.result("b32", exchange+".out")
+}
+
+func (in *instruction) elect() {
+	in.need("sync")
+	in.arity(2)
+	in.waitForLanes("warp")
+	leader := "__builtin_ctz(" + exchange + ".out)"
+	in.results("b32", leader, "LANE(self) == "+leader)
 }
 
 func (in *instruction) activeMask() {

@@ -10,6 +10,7 @@ type Module struct {
 	Variables []*Variable
 	Functions []*Function // a definition takes the place of its declaration
 	Aliases   map[string]string
+	Files     map[int]string // the sources that locations name
 }
 
 // A Variable is a declaration in any state space, registers included.
@@ -67,8 +68,12 @@ type Instruction struct {
 	Opcode    string
 	Modifiers []string
 	Operands  []Operand
+	Location  Location
 	Err       error // why the operands could not be read
 }
+
+// A Location is a line of the source that the PTX was compiled from, or zero.
+type Location struct{ File, Line int }
 
 // An OperandKind is the form of an operand.
 type OperandKind uint8

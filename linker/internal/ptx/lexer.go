@@ -105,10 +105,12 @@ func (l *lexer) skipPast(end string) {
 	l.at = len(l.text) - len(after)
 }
 
-// skipLine passes over a directive that has no semicolon.
-func (l *lexer) skipLine() {
-	l.skipPast("\n")
+// skipLine passes over a directive that has no semicolon, and returns its arguments.
+func (l *lexer) skipLine() string {
+	rest, _, _ := strings.Cut(l.text[l.at:], "\n")
+	l.at += len(rest)
 	l.next()
+	return rest
 }
 
 // skipThrough passes over all tokens up to and including end.

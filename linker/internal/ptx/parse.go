@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"fmt"
+	"path"
 	"strings"
 )
 
@@ -13,12 +14,13 @@ type parser struct {
 	module    Module
 	functions map[string]*Function
 	depth     int
+	location  Location
 }
 
 // Parse reads a module.
 func Parse(text string) (*Module, error) {
 	p := parser{lexer: lexer{text: text}, functions: map[string]*Function{}}
-	p.module.Aliases = map[string]string{}
+	p.module.Aliases, p.module.Files = map[string]string{}, map[int]string{}
 	err := catch(func() {
 		for p.next(); p.token != ""; {
 			p.topLevel()
@@ -35,7 +37,9 @@ func (p *parser) topLevel() {
 	switch p.token {
 	case ".visible", ".weak", ".common", ";":
 		p.next()
-	case ".version", ".target", ".file":
+	case ".file":
+		p.file()
+	case ".version", ".target":
 		p.skipLine()
 	case ".address_size":
 		if p.next(); !p.accept("64") {
@@ -63,7 +67,18 @@ func (p *parser) topLevel() {
 	}
 }
 
+// file reads a number and a path, which may come as a folder and a name.
+func (p *parser) file() {
+	var number int
+	var first, second string
+	_, _ = fmt.Sscanf(strings.TrimSpace(p.skipLine()), "%d %q %q", &number, &first, &second) // it only serves debugging
+	if p.module.Files[number] = second; !path.IsAbs(second) {
+		p.module.Files[number] = path.Join(first, second)
+	}
+}
+
 func (p *parser) function() {
+	p.location = Location{}
 	f := Function{Kernel: p.next() == ".entry", Directives: map[string][]int64{}}
 	f.Returns = p.parameters()
 	f.Name = p.name()
@@ -132,8 +147,10 @@ func (p *parser) block() Block {
 			p.next()
 		case "{":
 			block = append(block, p.block())
-		case ".loc", ".file":
-			p.skipLine()
+		case ".loc":
+			_, _ = fmt.Sscan(p.skipLine(), &p.location.File, &p.location.Line) // it only serves debugging
+		case ".file":
+			p.file()
 		case ".pragma":
 			p.skipThrough(";")
 		default:
@@ -169,7 +186,7 @@ func (p *parser) statement(block Block) Block {
 }
 
 func (p *parser) instruction() *Instruction {
-	in := &Instruction{}
+	in := &Instruction{Location: p.location}
 	in.Err = p.tolerate(func() {
 		if p.accept("@") {
 			in.Guard = &Operand{Not: p.accept("!")}

@@ -114,6 +114,7 @@ var faults = map[C.int]device.Code{
 	C.GOFFLOAD_DEADLOCKED:       device.LaunchFailed,
 	C.GOFFLOAD_ASSERTION_FAILED: device.AssertionFailed,
 	C.GOFFLOAD_BAD_INSTRUCTION:  device.IllegalInstruction,
+	C.GOFFLOAD_STACK_OVERFLOW:   device.StackOverflow,
 }
 
 // Launch returns nil for a kernel that starts and then fails. As on a GPU, the

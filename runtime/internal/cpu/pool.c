@@ -83,6 +83,7 @@ static void work(struct worker *w) {
     return;
   }
   launch.worker = w->index, launch.shared = w->shared.start, launch.scratch = w->scratch.start;
+  launch.shared_size = w->shared.size, launch.scratch_size = w->scratch.size;
 
   /* The host's rounding and flushing, as after -ffast-math, are not the device's. */
   unsigned host_mode = _mm_getcsr();

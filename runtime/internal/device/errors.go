@@ -26,6 +26,7 @@ const (
 	NotFound             Code = 500
 	NotReady             Code = 600
 	AssertionFailed      Code = 710
+	StackOverflow        Code = 714
 	IllegalInstruction   Code = 715
 	LaunchFailed         Code = 719
 	NotSupported         Code = 801

@@ -26,6 +26,15 @@ __GOFFLOAD_DEVICE int __any_sync(unsigned __mask, int __vote) { return __nvvm_vo
 __GOFFLOAD_DEVICE int __uni_sync(unsigned __mask, int __vote) { return __nvvm_vote_uni_sync(__mask, __vote); }
 __GOFFLOAD_DEVICE unsigned __ballot_sync(unsigned __mask, int __vote) { return __nvvm_vote_ballot_sync(__mask, __vote); }
 
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+#define __GOFFLOAD_REDUCE(T, name, operation) \
+  __GOFFLOAD_DEVICE T __reduce_##name##_sync(unsigned __mask, T __value) { return __nvvm_redux_sync_##operation(__value, __mask); }
+__GOFFLOAD_REDUCE(int, add, add) __GOFFLOAD_REDUCE(int, min, min) __GOFFLOAD_REDUCE(int, max, max)
+__GOFFLOAD_REDUCE(unsigned, add, add) __GOFFLOAD_REDUCE(unsigned, min, umin) __GOFFLOAD_REDUCE(unsigned, max, umax)
+__GOFFLOAD_REDUCE(unsigned, and, and) __GOFFLOAD_REDUCE(unsigned, or, or) __GOFFLOAD_REDUCE(unsigned, xor, xor)
+#undef __GOFFLOAD_REDUCE
+#endif
+
 /* A value moves 32 bits at a time. The last operand of shfl holds the lanes that
  * lie outside a segment of `width`, and below them the lane to stop at. */
 #define __GOFFLOAD_SHUFFLE(T, name, mode, Lane, stop)                                               \

@@ -1,4 +1,4 @@
-/* What a GPU's driver provides to device code: printf, assert and clocks. */
+/* What a GPU's driver and tools provide to device code: printf, assert, clocks and a memory check. */
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -61,3 +61,15 @@ HELPER u64 device_clock(void) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (u64)now.tv_sec * 1000000000 + (u64)now.tv_nsec;
 }
+
+#if __has_feature(address_sanitizer)
+void __asan_poison_memory_region(const volatile void *, size_t);
+void __asan_unpoison_memory_region(const volatile void *, size_t);
+
+/* Leaves accessible only the given offsets and sizes of shared memory. */
+HELPER void guard_shared(const struct goffload_launch *launch, const u32 (*parts)[2], u32 count) {
+  __asan_poison_memory_region(launch->shared, launch->shared_size);
+  for (u32 i = 0; i < count; i++) __asan_unpoison_memory_region(launch->shared + parts[i][0], parts[i][1]);
+}
+#define UNGUARD_SHARED(launch) __asan_unpoison_memory_region((launch)->shared, (launch)->shared_size)
+#endif

@@ -80,6 +80,25 @@ INLINE u32 permute(u32 a, u32 b, u32 selectors) {
   return result;
 }
 
+/* The modes of prmt, as its selectors for each value of c. */
+#define PERMUTE_AS(a, b, c, selectors) permute(a, b, (u32)(selectors##ull >> 16 * ((c) & 3)))
+
+/* The position of the nth set bit from base, upwards or for a negative n downwards. */
+HELPER u32 find_nth_set(u32 mask, u32 base, s32 n) {
+  if (n == 0) return base < 32 && mask >> base & 1 ? base : ~0u;
+  for (s32 step = n > 0 ? 1 : -1; base < 32; base += (u32)step)
+    if (mask >> base & 1 && (n -= step) == 0) return base;
+  return ~0u;
+}
+
+/* The dot product of a's parts, of the given width, and b's low bytes. */
+INLINE u32 dot(u32 a, u32 width, pred a_signed, u32 b, pred b_signed) {
+  u64 sum = 0;
+  for (u32 i = 0; i < 32 / width; i++)
+    sum += bit_field_extract(a, 32, a_signed, i * width, width) * bit_field_extract(b, 32, b_signed, i * 8, 8);
+  return (u32)sum;
+}
+
 INLINE u32 truth_table(u32 a, u32 b, u32 c, u32 table) {
   u32 result = 0;
   for (u32 row = 0; row < 8; row++)

@@ -1,0 +1,108 @@
+/* A thread block, and what its threads wait for.
+ *
+ * A kernel is cut at every instruction where a thread may have to wait. The
+ * cuts are numbered resume points. The region of a point runs a row of threads
+ * from there until each reaches another point or exits, and records which in
+ * next[]. The scheduler then lets go the threads whose wait is over. */
+
+enum { WARP_SIZE = 32, BARRIERS = 16, EXITED = 0 /* no thread returns to point 0, the entry */ };
+
+enum wait {
+  WAIT_NONE, /* a yield, so that a thread which polls memory lets others write it */
+  WAIT_BLOCK, /* at barrier 0, for all threads */
+  /* These name their barrier, and how many threads it takes. */
+  WAIT_BARRIER, WAIT_ARRIVE, WAIT_BLOCK_COUNT, WAIT_BLOCK_ALL, WAIT_BLOCK_ANY,
+  /* These take the lanes named by a mask. */
+  WAIT_WARP,
+  WAIT_SHUFFLE, WAIT_ALL, WAIT_ANY, WAIT_UNIFORM, WAIT_BALLOT, WAIT_MATCH_ANY, WAIT_MATCH_ALL,
+  WAIT_ADD, WAIT_MIN, WAIT_MAX, WAIT_AND, WAIT_OR, WAIT_XOR,
+  WAIT_ACTIVE, /* takes the lanes that are at the same point */
+};
+
+/* What a thread brings to a wait, and what it takes away. */
+struct exchange {
+  u64 in;
+  u32 out;
+  u32 mask; /* or a barrier's count */
+  u8 lane;  /* to shuffle from, or a barrier's number */
+  pred flag;
+};
+
+struct dim { u32 x, y, z; };
+struct block;
+
+/* What instructions see of the running thread. */
+struct thread {
+  struct block *block;
+  struct dim tid, ntid, ctaid, nctaid;
+  u32 index; /* in the block */
+  u8 *shared;
+  u32 dynamic_shared_at;
+};
+
+typedef void region(struct block *, u32 point, u32 index, u32 x, u32 x_end, u32 y, u32 z);
+
+struct point {
+  region *run;
+  enum wait wait;
+};
+
+struct barrier {
+  u32 waiting; /* a bit for each warp */
+  u32 passed;  /* the warps that arrived and went on */
+};
+
+struct block {
+  struct thread first;
+  struct goffload_launch *launch;
+  const struct point *points;
+  u32 threads;
+  u64 stride; /* threads, rounded up: the length of each array below */
+  struct exchange *exchange;
+  u32 *next;
+  u8 *ready;
+  u8 *saved; /* an array for each register that lives across a wait */
+  struct barrier *barriers;
+  void (*fiber)(const struct thread *); /* see fibers.h */
+  u64 stack_size;
+  void *scheduler;
+  void *on_fault[5];
+  enum goffload_status status;
+};
+
+/* Scratch memory holds the arrays above, and then each thread's local memory. */
+#define THREAD_SIZE(saved_size, frame_size, frame_align) \
+  (sizeof(struct exchange) + sizeof(u32) + sizeof(u8) + (saved_size) + (frame_size) + (frame_align) / GOFFLOAD_THREAD_GRANULE)
+
+/* The names that a region's code uses: these for all its threads... */
+#define REGION(saved_size, frame_align)                                       \
+  u8 *const params = (u8 *)block->launch->params, *const saved = block->saved; \
+  struct exchange *const exchange = block->exchange;                          \
+  u32 *const next = block->next;                                              \
+  const u64 stride = block->stride;                                           \
+  u8 *const frames = __builtin_align_up(saved + (saved_size) * stride, frame_align); \
+  struct thread self = block->first
+
+/* ...and these for one. */
+#define THREAD(frame_size)                             \
+  self.tid = (struct dim){x, y, z}, self.index = index; \
+  u8 *const frame = frames + (u64)index * (frame_size)
+
+#define SAVED(T, offset) ((T *)(saved + (offset) * stride))[index]
+#define LANE(thread) ((thread).index % WARP_SIZE)
+
+HELPER __attribute__((noinline, noreturn)) void fault(struct block *b, enum goffload_status status, const char *cause) {
+  b->status = status;
+  b->launch->cause = cause;
+  __builtin_longjmp(b->on_fault, 1);
+}
+
+INLINE pred is_shared(const struct thread *t, u64 address) { return address - (u64)t->shared < t->block->launch->shared_size; }
+
+/* Local memory is scratch memory, or the part of the stack that lies below the block. */
+INLINE pred is_local(const struct thread *t, u64 address) {
+  const struct goffload_launch *launch = t->block->launch;
+  u64 stack;
+  __asm__("leaq -128(%%rsp), %0" : "=r"(stack));
+  return address - (u64)launch->scratch < launch->scratch_size || (!t->block->fiber && stack <= address && address < (u64)t->block);
+}

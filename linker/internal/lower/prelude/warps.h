@@ -1,0 +1,86 @@
+/* Operations among the lanes of a warp. */
+
+enum shuffle { SHUFFLE_up, SHUFFLE_down, SHUFFLE_bfly, SHUFFLE_idx };
+
+/* Chooses the lane to read. c packs the segment mask and the last lane. */
+INLINE void aim_shuffle(struct exchange *e, enum shuffle mode, s32 lane, s32 b, s32 c) {
+  s32 segment = c >> 8 & 31, first = lane & segment, limit = first | (c & 31 & ~segment);
+  b &= 31;
+  s32 from = mode == SHUFFLE_up ? lane - b : mode == SHUFFLE_down ? lane + b
+           : mode == SHUFFLE_bfly ? lane ^ b : first | (b & ~segment);
+  e->flag = mode == SHUFFLE_up ? from >= limit : from <= limit;
+  e->lane = (u8)(e->flag ? from : lane);
+}
+
+#define FOR_EACH_LANE(lane, set) \
+  for (u32 rest_##lane = (set), lane; rest_##lane && (lane = (u32)__builtin_ctz(rest_##lane), 1); rest_##lane &= rest_##lane - 1)
+
+INLINE s64 reduce(enum wait operation, s64 a, s64 b) {
+  switch (operation) {
+  case WAIT_MIN: return a < b ? a : b;
+  case WAIT_MAX: return a > b ? a : b;
+  case WAIT_AND: return a & b;
+  case WAIT_OR: return a | b;
+  case WAIT_XOR: return a ^ b;
+  default: return a + b;
+  }
+}
+
+/* Performs a warp operation among the lanes of group. */
+static void exchange_lanes(struct exchange *e, enum wait wait, u32 group) {
+  u32 ballot = 0, first = (u32)__builtin_ctz(group);
+  s64 total = (s64)e[first].in;
+  FOR_EACH_LANE(lane, wait != WAIT_SHUFFLE ? group : 0) ballot |= (u32)(e[lane].in != 0) << lane;
+  FOR_EACH_LANE(lane, wait >= WAIT_ADD ? group & (group - 1) : 0) total = reduce(wait, total, (s64)e[lane].in);
+  FOR_EACH_LANE(lane, group) {
+    u32 out = group;
+    switch (wait) {
+    case WAIT_SHUFFLE: out = (u32)e[group >> e[lane].lane & 1 ? e[lane].lane : lane].in; break;
+    case WAIT_ALL: out = ballot == group; break;
+    case WAIT_ANY: out = ballot != 0; break;
+    case WAIT_UNIFORM: out = ballot == group || ballot == 0; break;
+    case WAIT_BALLOT: out = ballot; break;
+    case WAIT_MATCH_ANY:
+    case WAIT_MATCH_ALL:
+      FOR_EACH_LANE(other, group) out &= ~((u32)(e[other].in != e[lane].in) << other);
+      if (wait == WAIT_MATCH_ALL && !(e[lane].flag = out == group)) out = 0;
+      break;
+    case WAIT_ADD ... WAIT_XOR: out = (u32)total; break;
+    default: break;
+    }
+    e[lane].out = out;
+  }
+}
+
+/* Marks as ready the lanes of one warp that wait for no thread outside it and
+ * whose partners have arrived or exited. Returns whether there were any. */
+static pred release_warp(struct block *b, u32 base) {
+  const u32 *next = b->next + base;
+  struct exchange *e = b->exchange + base;
+  u32 alive = 0, pending = 0, released = 0;
+  for (u32 lane = 0; lane < WARP_SIZE && base + lane < b->threads; lane++) {
+    if (next[lane] == EXITED) continue;
+    enum wait wait = b->points[next[lane]].wait;
+    alive |= 1u << lane;
+    released |= (u32)(wait == WAIT_NONE) << lane;
+    pending |= (u32)(wait >= WAIT_WARP) << lane;
+  }
+  while (pending) {
+    u32 leader = (u32)__builtin_ctz(pending), mask = e[leader].mask, group = 0;
+    enum wait wait = b->points[next[leader]].wait;
+    FOR_EACH_LANE(lane, pending) {
+      pred joins = wait == WAIT_ACTIVE ? next[lane] == next[leader]
+                                       : b->points[next[lane]].wait == wait && e[lane].mask == mask;
+      group |= (u32)joins << lane;
+    }
+    pending &= ~group;
+    if (wait != WAIT_ACTIVE && group & ~mask)
+      fault(b, GOFFLOAD_BAD_INSTRUCTION, "a thread ran a warp operation with a mask that leaves out its own lane");
+    if (wait == WAIT_ACTIVE || group == (mask & alive)) {
+      exchange_lanes(e, wait, group);
+      released |= group;
+    }
+  }
+  FOR_EACH_LANE(lane, released) b->ready[base + lane] = 1;
+  return released != 0;
+}

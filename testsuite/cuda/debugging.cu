@@ -1,0 +1,33 @@
+// A debugger and AddressSanitizer see the lines of a kernel on the CPU device.
+//
+// REQUIRES: gdb, sanitizers
+// RUN: %builtin -g %s -o %t
+// RUN: gdb -nx -batch -iex 'set debuginfod enabled off' -ex 'set breakpoint pending on' -ex 'break debugging.cu:23' -ex run -ex backtrace %t \
+// RUN:   | FileCheck %s --check-prefix=GDB
+// GDB: Breakpoint 1{{.*}} at {{.*}}debugging.cu:23
+// GDB: #0 {{.*}}copy{{.*}} at {{.*}}debugging.cu:23
+//
+// RUN: %builtin -g -O2 -fsanitize=address %s -o %t && %t
+// RUN: not %t device 2>&1 | FileCheck %s --check-prefix=DEVICE
+// RUN: not %t shared 2>&1 | FileCheck %s --check-prefix=SHARED
+// DEVICE: AddressSanitizer: heap-buffer-overflow
+// DEVICE: #0 {{.*}}debugging.cu:23
+// SHARED: AddressSanitizer: use-after-poison
+// SHARED: #0 {{.*}}debugging.cu:21
+#include <cstring>
+
+__global__ void copy(int *out, int sharedShift, int deviceShift) {
+  __shared__ int first[32], second[32];
+  first[threadIdx.x + sharedShift] = threadIdx.x;
+  second[threadIdx.x] = 1, __syncthreads();
+  out[threadIdx.x + deviceShift] = first[31 - threadIdx.x] + second[31 - threadIdx.x];
+}
+
+int main(int argc, char **argv) {
+  const char *fault = argc > 1 ? argv[1] : "";
+  int *out, first;
+  cudaMalloc(&out, 32 * sizeof *out);
+  copy<<<1, 32>>>(out, !std::strcmp(fault, "shared"), !std::strcmp(fault, "device"));
+  cudaMemcpy(&first, out, sizeof first, cudaMemcpyDeviceToHost);
+  return cudaFree(out) != cudaSuccess || first != 32;
+}
