@@ -17,12 +17,11 @@ import (
 
 // An Image describes the device code of one module for one architecture.
 type Image struct {
-	Language target.Language
-	Arch     string
-	Format   string // ptx, cubin, elf, bitcode, spirv or source
-	Size     int
-	// Compressed images come from nvcc. Their kernels are not listed.
-	Compressed bool
+	Language   target.Language
+	Arch       string
+	Format     string // ptx, cubin, elf, bitcode, spirv or source
+	Size       int
+	Compressed bool   // by nvcc; Size is what remains
 	Symbol     string // of an OpenCL source
 	Kernels    []string
 	Manifest   *Manifest // of an OpenCL source that was checked
@@ -87,8 +86,11 @@ func (o Object) Images() ([]Image, error) {
 }
 
 func describeEntry(e fatbin.Entry) (image Image, err error) {
-	image = Image{Language: target.CUDA, Arch: e.Arch(), Size: len(e.Data), Compressed: e.Compressed}
-	data := e.Data
+	image = Image{Language: target.CUDA, Arch: e.Arch(), Size: len(e.Data), Compressed: e.Compression != fatbin.Uncompressed}
+	data, err := Expand(e)
+	if err != nil {
+		return image, err
+	}
 	switch e.Kind {
 	case fatbin.PTX:
 		image.Format = "ptx"
@@ -104,9 +106,7 @@ func describeEntry(e fatbin.Entry) (image Image, err error) {
 	default:
 		image.Format = fmt.Sprintf("kind %d", e.Kind)
 	}
-	if !e.Compressed {
-		image.Kernels, err = kernels(image.Format, data)
-	}
+	image.Kernels, err = kernels(image.Format, data)
 	return image, err
 }
 

@@ -5,6 +5,8 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"goffload/bundler/internal/bitcode"
 )
@@ -41,6 +43,22 @@ func (o Object) Symbols() (symbols []Symbol, err error) {
 		}
 	}
 	return symbols, err
+}
+
+// Needs reports whether the object needs a symbol that begins with one of the prefixes.
+// It is quick where the answer is no. A damaged object needs nothing.
+func (o Object) Needs(prefixes []string) bool {
+	names := o.bitcode
+	if names == nil {
+		names, _ = o.Contents(".strtab")
+	}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool {
+		if !bytes.Contains(names, []byte(prefix)) {
+			return false
+		}
+		symbols, _ := o.Symbols()
+		return slices.ContainsFunc(symbols, func(s Symbol) bool { return s.Needed() && strings.HasPrefix(s.Name, prefix) })
+	})
 }
 
 // CodeSymbols returns those of device code that is bitcode or an ELF object.

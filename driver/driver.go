@@ -21,6 +21,7 @@ import (
 	"goffload/driver/internal/plan"
 	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
+	"goffload/runtime"
 )
 
 // An Invocation is one command.
@@ -57,10 +58,11 @@ func Run(ctx context.Context, inv Invocation) error {
 		if c.env.Linked, err = plan.Inspect(c.LinkerFiles(c.libraryPath())); err != nil {
 			return err
 		}
+		c.env.Linked.Clients = c.env.Linked.Clients || c.mentions(append(runtime.ClientEntries, runtimeHeader)...)
 	}
 	if !c.offloads() {
-		if c.namesOurHeader() {
-			dir, err := c.installHeaders(ctx, inv)
+		if c.mentions("goffload/opencl.h", runtimeHeader) {
+			dir, err := c.install(ctx, inv, plan.Headers)
 			if inv.Args = append([]string{"-idirafter", dir}, inv.Args...); err != nil {
 				return err
 			}
@@ -147,7 +149,7 @@ func (c command) offloads() bool {
 	switch {
 	case c.Goal == cmdline.Query || len(inputs) == 0 && !c.Has("-l"):
 		return false
-	case c.env.Linked.CUDA || c.env.Linked.OpenMP || c.AsksForCUDA():
+	case c.env.Linked.CUDA || c.env.Linked.OpenMP || c.env.Linked.Clients || c.AsksForCUDA():
 		return true
 	case links && (c.OffloadsOpenMP(false) || c.NamesRuntime(target.CUDA) || c.NamesRuntime(target.OpenMP)):
 		return true

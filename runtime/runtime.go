@@ -7,6 +7,7 @@
 package runtime
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -20,27 +21,50 @@ import (
 //go:embed core front internal
 var sources embed.FS
 
-// The objects that Commands build. A program links Loader and those of the ABIs
-// that it uses.
+// What Commands build. A program links Loader and the objects of the ABIs that it uses.
 const (
 	Loader = "loader.o"
-	CUDA   = "cuda.o"
 	OpenMP = "openmp.o"
-
-	// CUDALibrary holds Loader and CUDA, for a link that goffload does not run.
-	CUDALibrary = "cuda.a"
+	// Clients is MLIR's and Polly's ABIs with Loader, as an archive, since a program may have its own.
+	Clients = "clients.a"
 )
 
-// abis names the package whose exports each object forwards to.
-var abis = map[string]string{"cuda": "internal/cudart", "openmp": "internal/omp"}
+// CUDA returns the object for a major version of CUDA's headers, and an archive
+// that holds it and Loader, for a link that goffload does not run.
+func CUDA(major int) (object, archive string) {
+	if major >= 13 {
+		return "cuda13.o", "cuda13.a"
+	}
+	return "cuda.o", "cuda.a"
+}
+
+// Files returns all that a link may need.
+func Files() []string {
+	return []string{Loader, OpenMP, Clients, "cuda.o", "cuda.a", "cuda13.o", "cuda13.a"}
+}
+
+// ClientPrefixes begin the names in Clients.
+var ClientPrefixes = []string{"mgpu", "polly_"}
+
+// ClientEntries begin the names of which a program that needs Clients has at least one.
+var ClientEntries = []string{"mgpuModuleLoad", "mgpuStreamCreate", "mgpuMem", "mgpuEventCreate", "mgpuSetDefaultDevice", "polly_initContext", "polly_mallocManaged"}
+
+// abis names the packages whose exports each object forwards to.
+var abis = map[string][]string{"cuda": {"cudart"}, "cuda13": {"cudart"}, "openmp": {"omp"}, "clients": {"mlir", "polly"}}
+
+// renamedIn13 are the names that CUDA 13 took from older functions.
+var renamedIn13 = map[string]string{
+	"cudaMemAdvise":             "cudaMemAdvise_v2",
+	"cudaMemPrefetchAsync":      "cudaMemPrefetchAsync_v2",
+	"cudaMemPrefetchAsync_ptsz": "cudaMemPrefetchAsync_v2_ptsz",
+}
 
 var export = regexp.MustCompile(`\n//export (\w+)`)
 
 // Sources returns a Go module that has no requirements, so it builds offline.
-// compiler is the goffload that programs are to ask first for a CPU image that they lack.
-func Sources(compiler string) (map[string][]byte, error) {
-	files := map[string][]byte{"go.mod": []byte("module goffload\n\ngo 1.26\n"), "compiler.txt": []byte(compiler)}
-	forwards := map[string][]byte{} // by package
+func Sources() (map[string][]byte, error) {
+	files := map[string][]byte{"go.mod": []byte("module goffload\n\ngo 1.26\n")}
+	exports := map[string][]string{} // by package
 	for folder, tree := range map[string]fs.FS{"runtime": sources, "bundler": bundler.Formats} {
 		err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "testdata/") {
@@ -49,7 +73,7 @@ func Sources(compiler string) (map[string][]byte, error) {
 			text, err := fs.ReadFile(tree, name)
 			files[path.Join(folder, name)] = text
 			for _, m := range export.FindAllSubmatch(text, -1) {
-				forwards[path.Dir(name)] = fmt.Appendf(forwards[path.Dir(name)], "FORWARD(%s)\n", m[1])
+				exports[path.Dir(name)] = append(exports[path.Dir(name)], string(m[1]))
 			}
 			return err
 		})
@@ -57,8 +81,18 @@ func Sources(compiler string) (map[string][]byte, error) {
 			return nil, err
 		}
 	}
-	for abi, pkg := range abis {
-		files["runtime/front/"+abi+"_exports.inc"] = forwards[pkg]
+	for abi, packages := range abis {
+		var text []byte
+		for _, pkg := range packages {
+			for _, name := range exports["internal/"+pkg] {
+				target := name
+				if abi == "cuda13" {
+					target = cmp.Or(renamedIn13[name], name)
+				}
+				text = fmt.Appendf(text, "FORWARD(%s, %s)\n", name, target)
+			}
+		}
+		files["runtime/front/"+abi+"_exports.inc"] = text
 	}
 	return files, nil
 }
@@ -74,7 +108,16 @@ var Environment = []string{
 func Commands(goTool, cc string) [][]string {
 	return [][]string{
 		{goTool, "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-ldflags=-s -w", "-o", "core.so", "./runtime/core"},
-		{cc, "-O2", "-fPIC", "-fcf-protection", "-c", "runtime/front/loader.c", "runtime/front/cuda.c", "runtime/front/openmp.c"},
-		{"ar", "rcsD", CUDALibrary, Loader, CUDA},
+		{
+			cc, "-O2", "-fPIC", "-fcf-protection", "-c", "runtime/front/loader.c", "runtime/front/cuda.c", "runtime/front/cuda13.c",
+			"runtime/front/openmp.c", "runtime/front/clients.c",
+		},
+		{"ar", "rcsD", "cuda.a", Loader, "cuda.o"},
+		{"ar", "rcsD", "cuda13.a", Loader, "cuda13.o"},
+		{"ar", "rcsD", Clients, Loader, "clients.o"},
 	}
 }
+
+// NameLinker is C that tells a program which goffload to ask first for a CPU image
+// that it lacks. It takes the path from linker.txt.
+const NameLinker = `__asm__(".section .rodata\n.weak goffload_linker\n.hidden goffload_linker\ngoffload_linker: .incbin \"linker.txt\"\n.byte 0");`

@@ -19,7 +19,7 @@ import (
 
 func mustSources(t *testing.T) map[string][]byte {
 	t.Helper()
-	files, err := Sources("goffload")
+	files, err := Sources()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,8 +84,8 @@ func TestBuiltinHeaderDeclaresWhatIsExported(t *testing.T) {
 	}
 	files := mustSources(t)
 	front := slices.Concat(files["runtime/front/cuda_exports.inc"], files["runtime/front/cuda.c"])
-	exported := slices.Compact(find(`(?:FORWARD\(|EXPORT const char \*)(cuda[A-Za-z]+)`, front))
-	declared := find(`(?m)^(?:cudaError_t |const char \*)(cuda\w+)\(`, builtin["cuda/cuda_runtime_api.h"])
+	exported := slices.Compact(find(`(?:FORWARD\(|EXPORT const char \*)(cuda[A-Za-z\d]+)`, front))
+	declared := slices.Compact(find(`(?m)^(?:cudaError_t |const char \*)(cuda[A-Za-z\d]+)(?:_v2)?\(`, builtin["cuda/cuda_runtime_api.h"]))
 	if diff := cmp.Diff(declared, exported); diff != "" || len(declared) < 40 {
 		t.Errorf("of %d (-declared +exported):\n%s", len(declared), diff)
 	}

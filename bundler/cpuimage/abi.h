@@ -32,6 +32,7 @@ struct goffload_launch {
   unsigned char *scratch; /* the kernel's thread_size for each thread */
   goffload_u64 shared_size, scratch_size; /* of those two, which may be more than the kernel needs */
   void *grid_workspace;   /* zeroed memory for all blocks of a cooperative launch, or null */
+  const int *abandoned;   /* set once another block has failed, so that none waits for it */
   const char *cause;      /* set with any status but GOFFLOAD_DONE */
 };
 

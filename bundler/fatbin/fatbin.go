@@ -27,9 +27,20 @@ type Entry struct {
 	Suffix       string // "a" for sm_90a
 	Major, Minor int    // the version of the PTX ISA or of the cubin's format
 	Compat       []byte // a cubin's .nv.compat section, repeated in the header from sm_100 on
-	Compressed   bool   // Data is as nvcc compressed it
-	Data         []byte // when read, with padding
+	Data         []byte // when read, with padding unless it is compressed
+	Compression  Compression
+	ExpandedSize uint64 // of compressed data
 }
+
+// A Compression is one that nvcc applies. Its value is its flag in the entry's header.
+type Compression uint64
+
+// The compressions.
+const (
+	Uncompressed Compression = 0
+	LZ4          Compression = 0x2000 // one block, without a frame
+	Zstd         Compression = 0x8000
+)
 
 // Arch returns the name of the entry's architecture.
 func (e Entry) Arch() string { return fmt.Sprintf("sm_%d%s", e.SM, e.Suffix) }
@@ -43,9 +54,8 @@ const (
 	optionsSize     = 8 // an offset and a size; a NUL and any Compat follow
 	alignment       = 8
 
-	flagsLinux64   = 0x11
-	flagCompressed = 0x2000 | 0x8000 // LZ4, zstd
-	flagCompat     = 0x1000000
+	flagsLinux64 = 0x11
+	flagCompat   = 0x1000000
 )
 
 var suffixFlags = map[string]uint64{"a": 0x100000, "f": 0x200000}
@@ -62,13 +72,14 @@ type entryHeader struct {
 	Version      uint16
 	HeaderSize   uint32
 	Size         uint64
-	_            uint32
+	Compressed   uint32 // Size, less the padding
 	Options      uint32
 	Minor, Major uint16
 	SM           uint32
 	_            [2]uint32
 	Flags        uint64
-	_            [2]uint64
+	_            uint64
+	Expanded     uint64
 }
 
 var order = binary.LittleEndian
@@ -167,8 +178,10 @@ func decodeEntry(data []byte) (e Entry, size int, ok bool) {
 	size = start + int(h.Size)
 	e = Entry{
 		Kind: h.Kind, SM: int(h.SM), Major: int(h.Major), Minor: int(h.Minor),
-		Compressed: h.Flags&flagCompressed != 0,
-		Data:       data[start:size],
+		Compression: Compression(h.Flags) & (LZ4 | Zstd), Data: data[start:size],
+	}
+	if e.Compression != Uncompressed {
+		e.Data, e.ExpandedSize = e.Data[:min(uint64(h.Compressed), h.Size)], h.Expanded
 	}
 	for suffix, flag := range suffixFlags {
 		if h.Flags&flag != 0 {

@@ -7,7 +7,11 @@ import "C"
 
 import (
 	"goffload/runtime/internal/cudart"
+	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/lowering"
+	_ "goffload/runtime/internal/mlir"
 	"goffload/runtime/internal/omp"
+	_ "goffload/runtime/internal/polly"
 )
 
 // goffload_core_start returns once Go has finished starting.
@@ -20,15 +24,19 @@ func goffload_core_register(r *C.struct_goffload_registration) {
 	owner, host, name := uintptr(r.owner), uintptr(r.host), uintptr(r.name)
 	switch r.kind {
 	case C.GOFFLOAD_ADD_CUDA_MODULE:
-		cudart.AddModule(owner, name)
+		cudart.AddModule(owner)
 	case C.GOFFLOAD_ADD_CUDA_KERNEL, C.GOFFLOAD_ADD_CUDA_VARIABLE:
 		cudart.AddSymbol(owner, host, name, r.kind == C.GOFFLOAD_ADD_CUDA_KERNEL)
+	case C.GOFFLOAD_ADD_CUDA_MANAGED:
+		cudart.AddManaged(owner, host, name)
 	case C.GOFFLOAD_REMOVE_CUDA_MODULE:
 		cudart.RemoveModule(owner)
 	case C.GOFFLOAD_ADD_OPENMP_LIBRARY:
 		omp.AddLibrary(owner)
 	case C.GOFFLOAD_REMOVE_OPENMP_LIBRARY:
 		omp.RemoveLibrary(owner)
+	case C.GOFFLOAD_NAME_LINKER:
+		lowering.SetLinker(libc.String(name))
 	}
 }
 

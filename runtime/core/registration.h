@@ -15,6 +15,8 @@ enum goffload_registration_kind {
   GOFFLOAD_REMOVE_CUDA_MODULE,
   GOFFLOAD_ADD_OPENMP_LIBRARY,
   GOFFLOAD_REMOVE_OPENMP_LIBRARY,
+  GOFFLOAD_ADD_CUDA_MANAGED,
+  GOFFLOAD_NAME_LINKER,
 };
 
 /* The addresses may be stale when the core receives them, if a removal follows. */
@@ -22,7 +24,7 @@ struct goffload_registration {
   uintptr_t kind;
   uintptr_t owner; /* a fatbinary's wrapper, or OpenMP's descriptor */
   uintptr_t host;  /* a kernel's stub or a variable's shadow */
-  uintptr_t name;  /* on the device; for a module, the path of goffload */
+  uintptr_t name;  /* on the device; or the path of goffload */
 };
 
 #endif

@@ -7,22 +7,18 @@ enum { INITIALIZATION_ERROR = 3, MISSING_CONFIGURATION = 52 };
 
 static int failure(void) { return INITIALIZATION_ERROR; }
 
-#include "cuda_exports.inc"
+#ifndef EXPORTS
+#define EXPORTS "cuda_exports.inc"
+#endif
+#include EXPORTS
 
 static void enqueue(enum goffload_registration_kind kind, void *module, const void *host, const char *name) {
   goffload_front_register((struct goffload_registration){kind, (uintptr_t)module, (uintptr_t)host, (uintptr_t)name});
 }
 
-/* The path of the goffload that linked this. */
-HIDDEN extern const char goffload_compiler[];
-__asm__(".pushsection .rodata\n"
-        "goffload_compiler: .incbin \"compiler.txt\"\n"
-        ".byte 0\n"
-        ".popsection");
-
 /* The wrapper of a fatbinary serves as its handle. */
 EXPORT void *__cudaRegisterFatBinary(void *wrapper) {
-  enqueue(GOFFLOAD_ADD_CUDA_MODULE, wrapper, NULL, goffload_compiler);
+  enqueue(GOFFLOAD_ADD_CUDA_MODULE, wrapper, NULL, NULL);
   return wrapper;
 }
 
@@ -31,7 +27,7 @@ EXPORT void __cudaRegisterFatBinaryEnd(void *module) { (void)module; }
 
 EXPORT void __cudaUnregisterFatBinary(void *module) { enqueue(GOFFLOAD_REMOVE_CUDA_MODULE, module, NULL, NULL); }
 
-/* Both take further arguments, which say nothing that the image does not. */
+/* These take further arguments, which say nothing that the image does not. */
 EXPORT int __cudaRegisterFunction(void *module, const void *stub, const char *name) {
   enqueue(GOFFLOAD_ADD_CUDA_KERNEL, module, stub, name);
   return 0;
@@ -39,6 +35,10 @@ EXPORT int __cudaRegisterFunction(void *module, const void *stub, const char *na
 
 EXPORT void __cudaRegisterVar(void *module, const void *shadow, const char *name) {
   enqueue(GOFFLOAD_ADD_CUDA_VARIABLE, module, shadow, name);
+}
+
+EXPORT void __cudaRegisterManagedVar(void *module, void **pointer, const char *name) {
+  enqueue(GOFFLOAD_ADD_CUDA_MANAGED, module, pointer, name);
 }
 
 struct dim3 {

@@ -20,11 +20,11 @@ struct forward {
   void *address;
 };
 
-/* Defines a function that jumps to its namesake in the core, through
+/* Defines a function that jumps to one in the core, through
  * goffload_front_enter. Like a PLT entry, it needs no signature. The file that
  * uses it defines failure(). */
-#define FORWARD(function)                                                                          \
-  __attribute__((used)) static struct forward forward_##function = {#function, failure, 0};        \
+#define FORWARD(function, target)                                                                    \
+  __attribute__((used)) static struct forward forward_##function = {#target, failure, 0};          \
   EXPORT __attribute__((naked)) void function(void) {                                              \
     __asm__("leaq forward_" #function "(%rip), %r11\n"                                             \
             "jmp goffload_front_enter");                                                           \

@@ -37,6 +37,9 @@ struct process {
   struct rlimit files;
 };
 
+/* The path of the goffload that linked this, if the link has that too. */
+HIDDEN extern const char goffload_linker[] __attribute__((weak));
+
 HIDDEN extern const char goffload_core[], goffload_core_end[];
 HIDDEN struct front goffload_front = {0, REVISION, goffload_core, goffload_core_end};
 NOTE(goffload_front);
@@ -153,6 +156,7 @@ static bool prepare(struct process *p, const struct front *from) {
 static void finish_start(struct process *p, void *core, void (*deliver)(struct goffload_registration *)) {
   for (int i = 0; i < SIGNALS; i++) sigaction(signals[i], &p->actions[i], NULL);
   setrlimit(RLIMIT_NOFILE, &p->files);
+  deliver(&(struct goffload_registration){.kind = GOFFLOAD_NAME_LINKER, .name = (uintptr_t)goffload_linker});
   for (size_t i = 0; i < p->queued; i++) deliver(&p->queue[i]);
   free(p->queue);
   p->queue = NULL, p->deliver = deliver;

@@ -34,7 +34,7 @@ TEST(calls) {
   store<<<1, 2000>>>(device, 0);
   CHECK_STATUS(cudaErrorInvalidConfiguration, cudaGetLastError());
 
-  // CHECK-NEXT: cuStreamCreate: flags 1
+  // CHECK-NEXT: cuStreamCreateWithPriority: flags 1
   // CHECK-NEXT: cuMemsetD8Async: 8, stream 1
   // CHECK-NEXT: cuLaunchKernel: {{.*}} stream 1
   // CHECK-NEXT: cuMemcpyAsync: 4, stream 1

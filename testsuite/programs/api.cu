@@ -1,4 +1,4 @@
-// The runtime API: memory, streams, events, errors and device queries.
+// The runtime API: its commonest calls, launches, errors and device queries.
 //
 // RUN: %builtin -O0 %s -o %t && %t
 // RUN: %builtin -O2 %s -o %t && %t
@@ -19,9 +19,6 @@ __global__ void __launch_bounds__(64) bounded(int *out) {
   *out = dynamic[0] + fixed[0];
 }
 
-// The error is returned, then held for the thread until it is asked for.
-#define FAILS(error, ...)                              \
-  (CHECK_STATUS(error, __VA_ARGS__), CHECK_STATUS(error, cudaPeekAtLastError()), CHECK_STATUS(error, cudaGetLastError()), OK(cudaGetLastError()))
 #define LAUNCH_FAILS(error, ...) (__VA_ARGS__, FAILS(error, cudaPeekAtLastError()))
 
 TEST(memory) {
@@ -157,6 +154,47 @@ TEST(device_queries) {
   OK(cudaRuntimeGetVersion(&version));
   CHECK(version >= 12000);
   FAILS(cudaErrorInvalidDevice, cudaGetDeviceProperties(&device, count));
+}
+
+TEST(settings_and_occupancy) {
+  size_t limit;
+  unsigned flags;
+  cudaFuncCache cache;
+  OK(cudaDeviceSetLimit(cudaLimitStackSize, 4096));
+  OK(cudaDeviceGetLimit(&limit, cudaLimitStackSize));
+  OK(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
+  OK(cudaGetDeviceFlags(&flags));
+  OK(cudaDeviceSetCacheConfig(cudaFuncCachePreferShared));
+  OK(cudaDeviceGetCacheConfig(&cache));
+  OK(cudaFuncSetCacheConfig(add, cudaFuncCachePreferL1));
+  CHECK(limit == 4096 && (flags & cudaDeviceScheduleMask) == cudaDeviceScheduleBlockingSync && cache == cudaFuncCachePreferShared);
+  FAILS(cudaErrorInvalidValue, cudaSetDeviceFlags(1 << 12));
+
+  int blocks, grid, threads;
+  OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, add, 128, 0));
+  OK(cudaOccupancyMaxPotentialBlockSize(&grid, &threads, bounded));
+  CHECK(blocks >= 1 && grid >= 1 && threads >= 32 && threads <= 64);
+  OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, add, 128, 1 << 20));
+  CHECK(blocks == 0);
+}
+
+// Every block waits for all the others, which only a cooperative launch allows.
+__global__ void meet(int *arrived) {
+  atomicAdd(arrived, 1);
+  while (atomicAdd(arrived, 0) < int(gridDim.x)) continue;
+}
+
+TEST(launches_with_attributes) {
+  int processors;
+  Array<int> out(64);
+  void *arguments[] = {&out.data};
+  OK(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
+  OK(cudaLaunchCooperativeKernel(meet, processors, 1, arguments));
+  FAILS(cudaErrorCooperativeLaunchTooLarge, cudaLaunchCooperativeKernel(meet, 1 << 20, 1, arguments));
+  cudaLaunchConfig_t config = {2, 32, 0, nullptr, nullptr, 0};
+  OK(cudaLaunchKernelEx(&config, add, out.data, char(3)));
+  FINISH();
+  CHECK(out[0] == processors + 3 && out[63] == 3);
 }
 
 __device__ int generation = 1;

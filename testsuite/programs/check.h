@@ -25,6 +25,10 @@ inline void checkStatus(cudaError_t expected, cudaError_t got, const char *what,
   check(got == expected, what, file, line);
 }
 
+// The error is returned, then held for the thread until it is asked for.
+#define FAILS(error, ...)                              \
+  (CHECK_STATUS(error, __VA_ARGS__), CHECK_STATUS(error, cudaPeekAtLastError()), CHECK_STATUS(error, cudaGetLastError()), OK(cudaGetLastError()))
+
 // Waits for a launch, which has to succeed.
 #define FINISH() (OK(cudaGetLastError()), OK(cudaDeviceSynchronize()))
 

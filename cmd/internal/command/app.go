@@ -36,7 +36,7 @@ func newApp() *cli.App {
 		UsageText:   "goffload [clang's options] FILE...\ngoffload COMMAND [options]",
 		Description: description,
 		HideVersion: true,
-		Commands:    []*cli.Command{doctorCommand(), headersCommand(), inspectCommand(), macrosCommand(), toolchainCommand(), lowerCommand()},
+		Commands:    []*cli.Command{doctorCommand(), headersCommand(), inspectCommand(), libraryCommand(), macrosCommand(), toolchainCommand(), lowerCommand()},
 		// Main prints errors and exits.
 		ExitErrHandler: func(*cli.Context, error) {},
 	}

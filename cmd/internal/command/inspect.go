@@ -113,7 +113,7 @@ func describe(text *strings.Builder, file string, images []image) {
 			fmt.Fprintf(text, ", with %d bytes of program-scope variables", *image.GlobalBytes)
 		}
 		if image.Compressed {
-			text.WriteString(", compressed (kernels not listed)")
+			text.WriteString(", compressed")
 		}
 		text.WriteByte('\n')
 		for _, k := range image.Kernels {

@@ -16,7 +16,11 @@ func toolchainCommand() *cli.Command {
 }
 
 func headersCommand() *cli.Command {
-	return printingPath(&cli.Command{Name: "headers", Usage: "print the folder that holds goffload/opencl.h"}, driver.Headers)
+	return printingPath(&cli.Command{Name: "headers", Usage: "print the folder that holds goffload/opencl.h and goffload/runtime.h"}, driver.Headers)
+}
+
+func libraryCommand() *cli.Command {
+	return printingPath(&cli.Command{Name: "library", Usage: "print the path of a shared library with MLIR's and Polly's runtime"}, driver.Library)
 }
 
 func printingPath(command *cli.Command, install func(context.Context, driver.Invocation) (string, error)) *cli.Command {

@@ -8,12 +8,14 @@ import (
 	"goffload/bundler"
 	"goffload/bundler/offload"
 	"goffload/internal/target"
+	"goffload/runtime"
 )
 
 // Contents is what the objects and archives of a link hold.
 type Contents struct {
 	Files        []string // all that the link may read
 	CUDA, OpenMP bool     // some of them need that runtime
+	Clients      bool     // or that of MLIR and Polly
 
 	OpenMPCode, CUDACode Relocatable
 	OpenMPArchs          []target.Arch
@@ -77,6 +79,7 @@ func (c *Contents) add(path string, o bundler.Object) error {
 	}
 	// Another compiler's archive may well be unused, or come with a runtime of its own.
 	c.CUDA = c.CUDA || o.Member == "" && o.Has(bundler.FatbinSection)
+	c.Clients = c.Clients || o.Needs(runtime.ClientEntries)
 	covered, err := o.Contents(bundler.DeviceLinkSection)
 	if err != nil {
 		return err

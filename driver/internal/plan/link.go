@@ -64,6 +64,12 @@ func (p *planner) finishLink(l *linkPlan) error {
 		return err
 	}
 
+	if p.Linked.Clients && !p.Has("-r") {
+		if err := p.addClients(l); err != nil {
+			return err
+		}
+	}
+
 	var registrations []string
 	if l.cuda && len(p.linkedModules()) > 0 {
 		registrations = append(registrations, p.temp("device_link.o"))

@@ -40,6 +40,7 @@ type planner struct {
 	installed map[string]bool
 	hasCUDA   bool
 	headers   headerFolder
+	runtime   runtimeFolder
 	hosts     map[string]toolchain.Host // by language
 	modules   []bundler.Module          // the relocatable CUDA that this command compiles
 	symbols   map[string]string         // the OpenCL source that has each

@@ -3,9 +3,10 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
+	"strings"
 
 	"goffload/driver/internal/steps"
+	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
 	"goffload/runtime"
 )
@@ -30,6 +31,9 @@ func (p *planner) findRuntimes(l *linkPlan) error {
 	return nil
 }
 
+var errStatic = errors.New("-static is not supported, because the runtime loads device code and NVIDIA's driver with dlopen; " +
+	"use -static-libstdc++ and -static-libgcc, or link statically only some libraries")
+
 // offerOurs adds goffload's runtime to the vendor's, and leaves what the options allow.
 func (p *planner) offerOurs(l *linkPlan, abi *steps.ABI) error {
 	if p.Has("-static") {
@@ -43,31 +47,34 @@ func (p *planner) offerOurs(l *linkPlan, abi *steps.ABI) error {
 		p.warn("goffload's runtime cannot be linked with -static; linking NVIDIA's instead, so the program needs a GPU [--goffload-runtime=vendor]")
 		return nil
 	case p.Has("-static"):
-		return errors.New("-static is not supported, because the runtime loads device code and NVIDIA's driver with dlopen; " +
-			"use -static-libstdc++ and -static-libgcc, or link statically only some libraries")
+		return errStatic
 	case p.Runtime == "vendor":
 		return fmt.Errorf("--goffload-runtime=vendor: %s", abi.NoVendor)
 	case p.Runtime == "go":
 		abi.Static, abi.Shared, abi.NoVendor = "", "", "--goffload-runtime=vendor links the vendor's"
 	}
-	dir, needs, err := p.installRuntime()
+	r, err := p.installRuntime()
 	if err != nil {
 		return err
 	}
-	front := map[target.Language]string{target.CUDA: runtime.CUDA, target.OpenMP: runtime.OpenMP}[abi.Language]
-	l.needs, abi.Ours = append(l.needs, needs...), []string{filepath.Join(dir, runtime.Loader), filepath.Join(dir, front), "-ldl", "-lpthread"}
+	front, archive := runtime.OpenMP, ""
+	if abi.Language == target.CUDA {
+		toolkit, _ := p.Tools.CUDA() // vendorCUDA has reported any error
+		front, archive = runtime.CUDA(toolchain.VersionOf(toolkit).Major)
+	}
+	l.needs, abi.Ours = append(l.needs, r.needs...), []string{r.path(runtime.Loader), r.path(front), r.linker, "-ldl", "-lpthread"}
 	if abi.Static == "" {
 		return nil
 	}
-	return p.serveOtherLinkers(l, filepath.Join(dir, runtime.CUDALibrary), abi.Static)
+	return p.serveOtherLinkers(l, r.linker, r.path(archive), abi.Static)
 }
 
 // serveOtherLinkers adds a folder that this link has no use for. CMake sees it here, and hands
 // it to a C++ compiler that is to link CUDA objects with -lcudart_static. That name then finds
 // goffload's runtime, whose weak symbols give way if the program needs NVIDIA's after all.
-func (p *planner) serveOtherLinkers(l *linkPlan, ours, vendors string) error {
+func (p *planner) serveOtherLinkers(l *linkPlan, files ...string) error {
 	const name = "libcudart_static.a"
-	script := "GROUP(\"" + ours + "\" \"" + vendors + "\")\n"
+	script := `GROUP("` + strings.Join(files, `" "`) + "\")\n"
 	dir, needs, err := p.install("cudart", steps.Install{Files: map[string][]byte{name: []byte(script)}}, nil, name)
 	l.args, l.needs = append(l.args, "-L"+dir), append(l.needs, needs...)
 	return err

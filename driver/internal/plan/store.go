@@ -27,7 +27,7 @@ func (p *planner) install(name string, step steps.Install, key any, files ...str
 	}
 	if !p.installed[step.Dir] {
 		p.installed[step.Dir] = true
-		p.step(nil, "install "+name, step, nil, paths...).Cleanup = job.RemoveNever
+		p.step(nil, "install "+name, step, step.Needs, paths...).Cleanup = job.RemoveNever
 	}
 	return step.Dir, paths, nil
 }
@@ -71,12 +71,22 @@ func Headers(r *cmdline.Request, env Environment) (job.Graph, string, error) {
 	return p.graph, p.headers.path(headers.Public), err
 }
 
-// installRuntime returns the folder of the runtime's objects, and a file that
-// stands for them among a job's inputs.
-func (p *planner) installRuntime() (dir string, needs []string, err error) {
-	files, err := runtime.Sources(p.Tools.Self)
+// A runtimeFolder holds the runtime's objects.
+type runtimeFolder struct {
+	dir    string
+	linker string   // the object that tells a program where goffload is
+	needs  []string // what a job that links them lists among its inputs
+}
+
+func (r runtimeFolder) path(name string) string { return filepath.Join(r.dir, name) }
+
+func (p *planner) installRuntime() (r runtimeFolder, err error) {
+	if p.runtime.dir != "" {
+		return p.runtime, nil
+	}
+	files, err := runtime.Sources()
 	if err != nil {
-		return "", nil, err
+		return r, err
 	}
 	// Go is needed only if the runtime has not been built yet.
 	goTool, noGo := p.Tools.Go()
@@ -87,5 +97,17 @@ func (p *planner) installRuntime() (dir string, needs []string, err error) {
 		Notice: "building the runtime with Go; this is done once, and can take a minute",
 	}
 	key := []any{goruntime.Version(), runtime.Commands("go", "cc"), runtime.Environment}
-	return p.install("runtime", step, key, runtime.Loader, runtime.CUDA, runtime.OpenMP, runtime.CUDALibrary)
+	if r.dir, r.needs, err = p.install("runtime", step, key, runtime.Files()...); err != nil {
+		return r, err
+	}
+	step = steps.Install{
+		Files:    map[string][]byte{"linker.c": []byte(runtime.NameLinker), "linker.txt": []byte(p.Tools.Self)},
+		Commands: [][]string{{clang, "-fPIC", "-fcf-protection", "-c", "linker.c"}},
+	}
+	_, paths, err := p.install("linker", step, nil, "linker.o")
+	if err == nil {
+		r.linker, r.needs = paths[0], append(r.needs, paths...)
+		p.runtime = r
+	}
+	return r, err
 }

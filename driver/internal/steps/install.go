@@ -26,7 +26,8 @@ type Install struct {
 	Links    map[string]string // symbolic ones, and where they lead
 	Commands [][]string
 	Env      []string
-	Notice   string // tells the user why this takes long
+	Needs    []string // what other jobs make for the commands
+	Notice   string   // tells the user why this takes long
 	// Impossible is why the commands cannot run, which matters only if they have to.
 	Impossible error
 }

@@ -97,7 +97,7 @@ func findGo() (string, error) {
 	return "", errors.New("goffload builds its runtime the first time it links one, and needs Go for that; put go on PATH")
 }
 
-// findSelf prefers goffload to goffload++ beside it, so that both link one runtime.
+// findSelf prefers goffload to goffload++ beside it, which is the name that a program looks for.
 func findSelf() string {
 	self, _ := os.Executable() // a program then looks on PATH
 	return cmp.Or(findFile("goffload", filepath.Dir(self)), self)

@@ -12,6 +12,7 @@
 #endif
 
 #include "cuda_runtime_api.h"
+#include "driver_functions.h"
 #include "vector_functions.h"
 
 #if defined(__cplusplus)
@@ -21,6 +22,12 @@
 __GOFFLOAD_FORM cudaMalloc(__T **__out, size_t __size) { return cudaMalloc((void **)__out, __size); }
 __GOFFLOAD_FORM cudaMallocManaged(__T **__out, size_t __size, unsigned __flags = cudaMemAttachGlobal) {
   return cudaMallocManaged((void **)__out, __size, __flags);
+}
+__GOFFLOAD_FORM cudaMallocPitch(__T **__out, size_t *__pitch, size_t __width, size_t __height) {
+  return cudaMallocPitch((void **)__out, __pitch, __width, __height);
+}
+__GOFFLOAD_FORM cudaMallocAsync(__T **__out, size_t __size, cudaStream_t __stream) {
+  return cudaMallocAsync((void **)__out, __size, __stream);
 }
 __GOFFLOAD_FORM cudaHostAlloc(__T **__out, size_t __size, unsigned __flags) {
   return cudaHostAlloc((void **)__out, __size, __flags);
@@ -64,6 +71,61 @@ __GOFFLOAD_FORM cudaFuncGetAttributes(cudaFuncAttributes *__out, __T *__kernel) 
 }
 __GOFFLOAD_FORM cudaFuncSetAttribute(__T *__kernel, cudaFuncAttribute __attribute_id, int __value) {
   return cudaFuncSetAttribute((const void *)__kernel, __attribute_id, __value);
+}
+__GOFFLOAD_FORM cudaFuncSetCacheConfig(__T *__kernel, cudaFuncCache __preference) {
+  return cudaFuncSetCacheConfig((const void *)__kernel, __preference);
+}
+__GOFFLOAD_FORM cudaLaunchCooperativeKernel(__T *__kernel, dim3 __grid, dim3 __block, void **__arguments, size_t __shared = 0,
+                                            cudaStream_t __stream = 0) {
+  return cudaLaunchCooperativeKernel((const void *)__kernel, __grid, __block, __arguments, __shared, __stream);
+}
+
+#if __cplusplus >= 201103L
+template <class... __Parameters, class... __Arguments>
+static inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *__config, void (*__kernel)(__Parameters...), __Arguments &&...__given) {
+  auto __launch = [=](__Parameters... __converted) {
+    void *__addresses[] = {(void *)__builtin_addressof(__converted)..., nullptr};
+    return cudaLaunchKernelExC(__config, (const void *)__kernel, __addresses);
+  };
+  return __launch(static_cast<__Arguments &&>(__given)...);
+}
+#endif
+
+__GOFFLOAD_FORM cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *__out, __T *__kernel, int __threads, size_t __shared) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(__out, (const void *)__kernel, __threads, __shared);
+}
+__GOFFLOAD_FORM cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *__out, __T *__kernel, int __threads, size_t __shared,
+                                                                       unsigned __flags) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(__out, (const void *)__kernel, __threads, __shared, __flags);
+}
+
+/* Finds the largest block with which a multiprocessor holds the most threads, and the grid that then fills the device. */
+template <class __Function, class __T>
+static inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *__grid, int *__block, __T *__kernel, __Function __shared_for,
+                                                                         int __limit = 0) {
+  cudaFuncAttributes __of_kernel;
+  int __ordinal, __processors, __most = 0;
+  if (!__grid || !__block) return cudaErrorInvalidValue;
+  if (cudaError_t __error = cudaFuncGetAttributes(&__of_kernel, __kernel)) return __error;
+  if (cudaError_t __error = cudaGetDevice(&__ordinal)) return __error;
+  if (cudaError_t __error = cudaDeviceGetAttribute(&__processors, cudaDevAttrMultiProcessorCount, __ordinal)) return __error;
+  *__grid = *__block = 0;
+  int __threads = __limit > 0 && __limit < __of_kernel.maxThreadsPerBlock ? __limit : __of_kernel.maxThreadsPerBlock;
+  for (; __threads > 0; __threads = (__threads - 1) / 32 * 32) {
+    int __blocks;
+    if (cudaError_t __error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&__blocks, __kernel, __threads, __shared_for(__threads))) return __error;
+    if (__blocks * __threads > __most) __most = __blocks * __threads, *__block = __threads, *__grid = __blocks * __processors;
+  }
+  return cudaSuccess;
+}
+
+struct __goffload_fixed_size {
+  size_t __size;
+  size_t operator()(int) const { return __size; }
+};
+__GOFFLOAD_FORM cudaOccupancyMaxPotentialBlockSize(int *__grid, int *__block, __T *__kernel, size_t __shared = 0, int __limit = 0) {
+  __goffload_fixed_size __shared_for = {__shared};
+  return cudaOccupancyMaxPotentialBlockSizeVariableSMem(__grid, __block, __kernel, __shared_for, __limit);
 }
 
 static inline cudaError_t cudaEventCreate(cudaEvent_t *__out, unsigned __flags) {

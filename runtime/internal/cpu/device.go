@@ -1,45 +1,70 @@
 // Package cpu is the back end that uses the host's processor as a device. It
 // runs CUDA kernels that were lowered from PTX, and OpenMP's native images.
-//
-// Work is done by the time the call that submits it returns, which is one of
-// the orders that streams allow.
 package cpu
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"runtime"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"goffload/runtime/internal/device"
-	"goffload/runtime/internal/ranges"
+	"goffload/runtime/internal/libc"
 )
 
-// Device is the process's one CPU device.
-var Device device.Device = theDevice
+// Device is the first CPU device, and OpenMP's only one.
+var Device device.Device = devices[0]
 
-var theDevice = newDevice()
+var devices = []*cpu{newDevice(0)}
+
+const maxDevices = 16
+
+// Devices returns as many as GOFFLOAD_CPU_DEVICES asks for. They share the processor.
+var Devices = sync.OnceValues(func() (all []device.Device, err error) {
+	text := cmp.Or(libc.Getenv("GOFFLOAD_CPU_DEVICES"), "1")
+	count, err := strconv.Atoi(text)
+	if err != nil || count < 1 || count > maxDevices {
+		return nil, device.InitializationFailed.Explain("GOFFLOAD_CPU_DEVICES is %q; set it to a number from 1 to %d, or unset it", text, maxDevices)
+	}
+	state.Lock()
+	defer state.Unlock()
+	for i := range count {
+		if i > 0 {
+			devices = append(devices, newDevice(i))
+		}
+		all = append(all, devices[i])
+	}
+	return all, nil
+})
 
 type cpu struct {
+	ordinal int
 	// fault is the error of a kernel that failed. As on a GPU, every later call
 	// returns it until the device is reset.
 	fault atomic.Int32
 
-	mu         sync.Mutex
-	memory     ranges.Map[allocation]
-	modules    map[*module]bool
-	streams    map[device.Stream]bool
-	events     map[device.Event]*event
-	lastHandle uintptr
+	legacy   queue
+	busy     []*queue // those that have work
+	settings map[device.Setting]uint64
+	reaches  map[device.Device]bool
 }
 
-func newDevice() *cpu {
-	return &cpu{
-		modules: map[*module]bool{}, streams: map[device.Stream]bool{}, events: map[device.Event]*event{},
-		lastHandle: uintptr(device.PerThreadStream),
-	}
+func newDevice(ordinal int) *cpu {
+	d := &cpu{ordinal: ordinal, settings: maps.Clone(settings), reaches: map[device.Device]bool{}}
+	d.legacy.device = d
+	return d
+}
+
+// settings begin as a GPU's do. They are kept for programs to read back; the stack, printf
+// and malloc are the host's, and have more room than any of them would give.
+var settings = map[device.Setting]uint64{
+	device.Flags: 0, device.CachePreference: 0, device.Profiling: 0,
+	0: 1 << 10, 1: 1 << 20, 2: 8 << 20, // the stack, printf's buffer and the heap
 }
 
 // The limits are those of NVIDIA's GPUs, so that a launch that works here works there.
@@ -71,7 +96,9 @@ var attributes = map[device.Attribute]int{
 	device.RegistersPerMultiprocessor:  64 << 10,
 
 	device.Integrated: 1, device.CanMapHostMemory: 1, device.UnifiedAddressing: 1,
-	device.ManagedMemory: 1, device.ConcurrentManagedAccess: 1,
+	device.ManagedMemory: 1, device.ConcurrentManagedAccess: 1, device.StreamOrderedMemory: 1,
+	device.HostRegister: 1, device.HostPointerForRegistered: 1, device.CooperativeLaunch: 1,
+	device.Overlap: 1, device.ConcurrentKernels: 1, device.AsyncEngines: 2,
 }
 
 func (*cpu) Attribute(a device.Attribute) (int, error) {
@@ -81,10 +108,14 @@ func (*cpu) Attribute(a device.Attribute) (int, error) {
 	return attributes[a], nil
 }
 
-func (*cpu) Identify() (device.Identity, error) {
+var totalMemory = sync.OnceValue(func() uint64 {
 	var info syscall.Sysinfo_t
-	err := syscall.Sysinfo(&info)
-	return device.Identity{Name: "goffload CPU", Memory: info.Totalram * uint64(info.Unit)}, err
+	_ = syscall.Sysinfo(&info) // it fails only for a bad address
+	return (info.Totalram + info.Totalswap) * uint64(info.Unit)
+})
+
+func (d *cpu) Identify() (device.Identity, error) {
+	return device.Identity{Name: "goffload CPU", UUID: [16]byte{15: byte(d.ordinal)}, Memory: totalMemory()}, nil
 }
 
 func (*cpu) FreeMemory() (uint64, error) {
@@ -93,29 +124,79 @@ func (*cpu) FreeMemory() (uint64, error) {
 	return (info.Freeram + info.Bufferram) * uint64(info.Unit), err
 }
 
-func (d *cpu) Finish() error {
+func (d *cpu) Setting(s device.Setting) (value uint64, err error) {
+	err = d.locked(func() error {
+		var ok bool
+		if value, ok = d.settings[s]; !ok {
+			return device.UnsupportedLimit
+		}
+		return nil
+	})
+	return value, err
+}
+
+func (d *cpu) Set(s device.Setting, value uint64) error {
+	return d.locked(func() error {
+		if _, ok := d.settings[s]; !ok {
+			return device.UnsupportedLimit
+		}
+		d.settings[s] = value
+		return nil
+	})
+}
+
+func (d *cpu) CanReach(peer device.Device) (bool, error) { return peer != device.Device(d), nil }
+
+func (d *cpu) Reach(peer device.Device, on bool) error {
+	return d.locked(func() error {
+		switch {
+		case peer == device.Device(d):
+			return device.InvalidDevice
+		case on && d.reaches[peer]:
+			return device.PeerAlreadyReached
+		case !on && !d.reaches[peer]:
+			return device.PeerNotReached
+		}
+		d.reaches[peer] = on
+		return nil
+	})
+}
+
+func (d *cpu) failure() error {
 	if code := device.Code(d.fault.Load()); code != 0 {
 		return code
 	}
 	return nil
 }
 
-// locked runs an operation on the tables, unless the device has failed.
+// locked runs an operation with state held, unless the device has failed.
 func (d *cpu) locked(operation func() error) error {
-	if err := d.Finish(); err != nil {
+	if err := d.failure(); err != nil {
 		return err
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	state.Lock()
+	defer state.Unlock()
 	return operation()
 }
 
+// Finish waits even on a failed device, whose callbacks are still to be told.
+func (d *cpu) Finish() error {
+	state.Lock()
+	defer state.Unlock()
+	return cmp.Or(d.drain(), d.failure())
+}
+
 func (d *cpu) Reset() error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	state.Lock()
+	defer state.Unlock()
+	if err := d.drain(); err != nil {
+		return err
+	}
 	d.freeAll()
-	clear(d.streams)
-	clear(d.events)
+	maps.DeleteFunc(streams, func(_ device.Stream, q *queue) bool { return q.device == d })
+	maps.DeleteFunc(events, func(_ device.Event, e *event) bool { return e.device == d })
+	maps.Copy(d.settings, settings)
+	clear(d.reaches)
 	d.fault.Store(0)
 	return nil
 }

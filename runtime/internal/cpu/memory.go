@@ -11,95 +11,150 @@ import (
 // alignment is what cudaMalloc guarantees.
 const alignment = 256
 
-type allocation struct{ pinned bool }
+type allocation struct {
+	device *cpu
+	kind   device.Memory
+	flags  uint32
+}
 
-func (d *cpu) Alloc(kind device.Memory, size uint64, _ uint32) (address uintptr, err error) {
+// memory is that of all the devices, which share one space of addresses.
+var memory ranges.Map[allocation]
+
+func (d *cpu) Alloc(kind device.Memory, size uint64, flags uint32) (address uintptr, err error) {
 	err = d.locked(func() error {
+		if size > totalMemory() { // the system might promise it
+			return device.OutOfMemory
+		}
 		if address = libc.Alloc(size, alignment); address == 0 {
 			return device.OutOfMemory
 		}
-		d.memory.Insert(ranges.Of(address, size), allocation{kind == device.Pinned})
+		memory.Insert(ranges.Of(address, size), allocation{d, kind, flags})
 		return nil
 	})
 	return address, err
 }
 
-func (d *cpu) Free(kind device.Memory, address uintptr) error {
+func (d *cpu) AllocIn(s device.Stream, size uint64) (uintptr, error) {
+	owner := d
+	if err := d.withQueue(s, func(q *queue) error { owner = q.device; return nil }); err != nil {
+		return 0, err
+	}
+	return owner.Alloc(device.Global, size, 0)
+}
+
+func (d *cpu) Register(address uintptr, size uint64, flags uint32) error {
 	return d.locked(func() error {
-		r, a, ok := d.memory.First(ranges.Of(address, 0))
-		if !ok || r.Start != address || a.pinned != (kind == device.Pinned) {
-			return device.InvalidValue
+		if _, _, overlaps := memory.First(ranges.Of(address, size)); overlaps {
+			return device.AlreadyRegistered
 		}
-		d.memory.Delete(address)
-		libc.Free(address)
+		memory.Insert(ranges.Of(address, size), allocation{d, device.Registered, flags})
 		return nil
 	})
 }
 
-func (d *cpu) Mapped(host uintptr) (uintptr, error) {
-	return host, d.locked(func() error {
-		if _, a, _ := d.memory.First(ranges.Of(host, 0)); !a.pinned {
-			return device.InvalidValue
-		}
+// forget takes an allocation out of the table.
+func forget(kind device.Memory, address uintptr) error {
+	r, a, ok := memory.First(ranges.Of(address, 0))
+	switch {
+	case ok && r.Start == address && (a.kind == kind || a.kind == device.Managed && kind == device.Global):
+		memory.Delete(address)
 		return nil
+	case kind == device.Registered:
+		return device.NotRegistered
+	}
+	return device.InvalidValue
+}
+
+// Free first waits for the work that may use the memory, as on a GPU.
+func (d *cpu) Free(kind device.Memory, address uintptr) error {
+	return d.locked(func() error {
+		for _, user := range devices {
+			if err := user.drain(); err != nil {
+				return err
+			}
+		}
+		err := forget(kind, address)
+		if err == nil && kind != device.Registered {
+			libc.Free(address)
+		}
+		return err
+	})
+}
+
+func (d *cpu) FreeIn(s device.Stream, address uintptr) error {
+	return d.withQueue(s, func(q *queue) error {
+		if err := forget(device.Global, address); err != nil {
+			return err
+		}
+		return q.submit(function(func() { libc.Free(address) }))
 	})
 }
 
 func (d *cpu) freeAll() {
-	for r := range d.memory.Overlapping(ranges.Of(0, math.MaxUint64)) {
-		libc.Free(r.Start)
-	}
-	d.memory = ranges.Map[allocation]{}
-}
-
-// accessible makes the checks that a GPU's driver does: a range must not run off
-// its allocation, and one that is said to be on the device has to be.
-func (d *cpu) accessible(address uintptr, size uint64, onDevice bool) bool {
-	if r, _, ok := d.memory.First(ranges.Of(address, 0)); ok {
-		return r.Contains(ranges.Of(address, size))
-	}
-	if !onDevice {
-		return address != 0
-	}
-	for m := range d.modules {
-		if m.library.Contains(address) {
-			return true
+	for r, a := range memory.Overlapping(ranges.Of(0, math.MaxUint64)) {
+		if a.device != d {
+			continue
+		}
+		if memory.Delete(r.Start); a.kind != device.Registered {
+			libc.Free(r.Start)
 		}
 	}
-	return false
 }
 
-// Owns reports whether an address is in the CPU device's memory.
+// find returns what holds an address. The variables of a module count as its device's memory.
+func find(address uintptr) (ranges.Range, allocation) {
+	if r, a, ok := memory.First(ranges.Of(address, 0)); ok {
+		return r, a
+	}
+	if r, m, ok := modules.First(ranges.Of(address, 0)); ok {
+		return r, allocation{device: m.device, kind: device.Global}
+	}
+	return ranges.Of(1, math.MaxUint64), allocation{kind: device.Unregistered}
+}
+
+func (a allocation) onHost() bool { return a.kind == device.Pinned || a.kind == device.Registered }
+
+// Owns reports whether an address is in a CPU device's memory.
 func Owns(address uintptr) bool {
-	theDevice.mu.Lock()
-	defer theDevice.mu.Unlock()
-	return theDevice.accessible(address, 0, true)
+	state.Lock()
+	defer state.Unlock()
+	_, a := find(address)
+	return a.kind != device.Unregistered
 }
 
-func (d *cpu) Copy(to, from uintptr, size uint64, direction device.Direction, stream device.Stream) error {
-	err := d.locked(func() error {
-		both := direction == device.DeviceToDevice
-		if !d.accessible(to, size, both || direction == device.HostToDevice) ||
-			!d.accessible(from, size, both || direction == device.DeviceToHost) {
-			return device.InvalidValue
+func (d *cpu) Locate(address uintptr) (l device.Location, err error) {
+	err = d.locked(func() error {
+		_, a := find(address)
+		if l.Kind, l.Host = a.kind, address; a.kind != device.Unregistered {
+			l.Ordinal, l.Device = a.device.ordinal, address
 		}
-		return d.checkStream(stream)
+		if a.onHost() {
+			l.Kind = device.Pinned
+		} else if a.kind == device.Global {
+			l.Host = 0
+		}
+		return nil
 	})
-	if err == nil {
-		libc.Copy(to, from, size)
-	}
-	return err
+	return l, err
 }
 
-func (d *cpu) Fill(to uintptr, value byte, size uint64, stream device.Stream) error {
-	err := d.locked(func() error {
-		if !d.accessible(to, size, true) {
+func (d *cpu) Mapped(host uintptr) (address uintptr, flags uint32, err error) {
+	err = d.locked(func() error {
+		_, a := find(host)
+		if flags = a.flags; !a.onHost() {
 			return device.InvalidValue
 		}
-		return d.checkStream(stream)
+		return nil
 	})
-	if err == nil {
-		libc.Fill(to, value, size)
-	}
-	return err
+	return host, flags, err
+}
+
+// Hint only checks its arguments, since all memory is equally near.
+func (d *cpu) Hint(h device.Hint, s device.Stream) error {
+	return d.withQueue(s, func(*queue) error {
+		if r, a := find(h.Address); a.kind != device.Managed || !r.Contains(ranges.Of(h.Address, h.Size)) {
+			return device.InvalidValue
+		}
+		return nil
+	})
 }

@@ -4,56 +4,79 @@ package cpu
 import "C"
 
 import (
+	"bytes"
+
 	"goffload/bundler/cpuimage"
 	"goffload/bundler/fatbin"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/lowering"
+	"goffload/runtime/internal/ranges"
 )
 
 // A module is a shared object: a lowered image, or a native one if sm is zero.
 type module struct {
 	device  *cpu
 	library libc.Library
+	extent  ranges.Range
 	sm      int
 }
 
-func (d *cpu) Load(image device.Image) (device.Module, error) {
-	m, code := &module{device: d}, image.Native
-	if image.Fatbinary != nil {
-		entries, _, err := fatbin.Decode(image.Fatbinary)
-		if err != nil {
-			return nil, device.InvalidImage.Explain("%v", err)
+var modules ranges.Map[*module]
+
+// lowered returns the CPU image of anything but a native one.
+func lowered(image device.Image) (entry *cpuimage.Entry, err error) {
+	if image.Bare != nil {
+		if entry, err = lowering.Image(bytes.TrimRight(image.Bare, "\x00")); err != nil {
+			return nil, device.NoImageForDevice.Explain("its PTX has no CPU image, and %v", err)
 		}
-		entry, err := cpuimage.Find(entries)
-		if err != nil {
-			return nil, device.InvalidImage.Explain("%v", err)
+		return entry, nil
+	}
+	entries, _, err := fatbin.Decode(image.Fatbinary)
+	if err == nil {
+		entry, err = cpuimage.Find(entries)
+	}
+	if err != nil {
+		return nil, device.InvalidImage.Explain("%v", err)
+	}
+	if entry == nil {
+		if entry, err = lowering.Image(lowering.Source(image.Fatbinary)); err != nil {
+			return nil, device.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err)
 		}
-		if entry == nil {
-			if entry, err = lowering.Image(entries, image.Linker); err != nil {
-				return nil, device.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err)
-			}
+	}
+	return entry, nil
+}
+
+func (d *cpu) Load(image device.Image) (_ device.Module, err error) {
+	m, code := &module{device: d}, image.Bare
+	if !bytes.HasPrefix(code, []byte("\x7fELF")) {
+		entry, err := lowered(image)
+		if err != nil {
+			return nil, err
 		}
 		code, m.sm = entry.Image, entry.SM
 	}
-	var err error
 	if m.library, err = libc.OpenImage(code); err != nil {
 		return nil, device.InvalidImage.Explain("cannot load its CPU image: %v", err)
 	}
-	if libc.Tracing() {
+	if m.extent = m.library.Extent(); libc.Tracing() {
 		libc.Report("load a CPU image of %d bytes", len(code))
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.modules[m] = true
+	state.Lock()
+	defer state.Unlock()
+	modules.Insert(m.extent, m)
 	return m, nil
 }
 
+// Unload leaves the code in place if it cannot wait for it, as when a callback calls exit.
 func (m *module) Unload() {
-	m.device.mu.Lock()
-	delete(m.device.modules, m)
-	m.device.mu.Unlock()
-	m.library.Close()
+	state.Lock()
+	err := m.device.drain()
+	modules.Delete(m.extent.Start)
+	state.Unlock()
+	if err == nil {
+		m.library.Close()
+	}
 }
 
 // find returns the address of a symbol, or of its descriptor in a lowered image.
@@ -62,7 +85,7 @@ func (m *module) find(prefix, name string) (uintptr, error) {
 		name = prefix + name
 	}
 	// A lookup also searches the libraries that the image needs.
-	if address := m.library.Symbol(name); address != 0 && m.library.Contains(address) {
+	if address := m.library.Symbol(name); m.extent.Contains(ranges.Of(address, 1)) {
 		return address, nil
 	}
 	return 0, device.NotFound

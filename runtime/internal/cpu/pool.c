@@ -4,8 +4,7 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <xmmintrin.h>
 
@@ -17,28 +16,33 @@ struct buffer {
   size_t size;
 };
 
+/* What a thread needs to run blocks. Those not in use are kept on a list. */
 struct worker {
-  goffload_u32 index;
   struct buffer shared, scratch;
+  struct worker *next;
 };
 
-static struct {
-  pthread_mutex_t turn; /* held for a whole grid */
-  pthread_mutex_t lock;
-  pthread_cond_t opened, emptied;
-  goffload_u32 helpers, busy;
-  unsigned long generation;
-  bool open; /* helpers may still join */
-
+/* A grid lives on the stack of the thread that runs it, and helpers join in. */
+struct grid {
   const struct goffload_kernel *kernel;
   struct goffload_launch launch;
   goffload_u64 blocks, chunk;
+  goffload_u32 places, joined, busy;
   struct goffload_outcome outcome;
+  struct grid *newer;
+  _Alignas(64) int abandoned;
   _Alignas(64) goffload_u64 next_block;
-} pool = {
-    .turn = PTHREAD_MUTEX_INITIALIZER, .lock = PTHREAD_MUTEX_INITIALIZER,
-    .opened = PTHREAD_COND_INITIALIZER, .emptied = PTHREAD_COND_INITIALIZER,
+  _Alignas(64) goffload_u64 workspace[8];
 };
+
+static struct {
+  pthread_mutex_t lock;
+  pthread_cond_t opened, left;
+  goffload_u32 helpers;
+  /* Helpers take the oldest first, so two cooperative grids never each wait for the other's. */
+  struct grid *open;
+  struct worker *spare;
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .opened = PTHREAD_COND_INITIALIZER, .left = PTHREAD_COND_INITIALIZER};
 
 static size_t round_up(size_t n, size_t unit) { return (n + unit - 1) / unit * unit; }
 
@@ -51,59 +55,65 @@ static bool reserve(struct buffer *b, size_t size) {
   return b->start && mprotect(b->start + b->size, PAGE, PROT_NONE) == 0;
 }
 
-static void fail(struct goffload_outcome outcome) {
-  __atomic_store_n(&pool.next_block, pool.blocks, __ATOMIC_RELAXED);
-  pthread_mutex_lock(&pool.lock);
-  if (pool.outcome.status == GOFFLOAD_DONE) pool.outcome = outcome;
-  pthread_mutex_unlock(&pool.lock);
-}
-
 /* Blocks start in order, so one that waits for an earlier one is not kept waiting. */
-static void run_blocks(struct goffload_launch *launch) {
-  const goffload_u32 *grid = launch->grid;
-  for (goffload_u64 n; (n = __atomic_fetch_add(&pool.next_block, pool.chunk, __ATOMIC_RELAXED)) < pool.blocks;) {
-    goffload_u32 x = n % grid[0], y = n / grid[0] % grid[1], z = n / grid[0] / grid[1];
-    for (goffload_u64 end = n + pool.chunk; n < end && n < pool.blocks; n++) {
-      int status = pool.kernel->run(launch, x, y, z);
-      if (status != GOFFLOAD_DONE) {
-        fail((struct goffload_outcome){status, {x, y, z}, launch->cause});
-        return;
-      }
-      if (++x == grid[0] && (x = 0, ++y == grid[1])) y = 0, z++;
+static struct goffload_outcome run_blocks(struct grid *g, struct goffload_launch *launch) {
+  const goffload_u32 *size = launch->grid;
+  for (goffload_u64 n; (n = __atomic_fetch_add(&g->next_block, g->chunk, __ATOMIC_RELAXED)) < g->blocks;) {
+    goffload_u32 x = n % size[0], y = n / size[0] % size[1], z = n / size[0] / size[1];
+    for (goffload_u64 end = n + g->chunk; n < end && n < g->blocks; n++) {
+      int status = g->kernel->run(launch, x, y, z);
+      if (status != GOFFLOAD_DONE) return (struct goffload_outcome){status, {x, y, z}, launch->cause};
+      if (++x == size[0] && (x = 0, ++y == size[1])) y = 0, z++;
     }
   }
+  return (struct goffload_outcome){.status = GOFFLOAD_DONE};
 }
 
-static void work(struct worker *w) {
-  struct goffload_launch launch = pool.launch;
+static struct goffload_outcome work(struct grid *g, struct worker *w, goffload_u32 index) {
+  struct goffload_launch launch = g->launch;
   size_t threads = round_up(launch.block[0] * launch.block[1] * launch.block[2], GOFFLOAD_THREAD_GRANULE);
-  if (!reserve(&w->shared, (size_t)pool.kernel->shared_size + launch.dynamic_shared) ||
-      !reserve(&w->scratch, threads * pool.kernel->thread_size)) {
-    fail((struct goffload_outcome){.status = GOFFLOAD_NO_MEMORY, .cause = "there is no memory for its threads"});
-    return;
-  }
-  launch.worker = w->index, launch.shared = w->shared.start, launch.scratch = w->scratch.start;
+  if (!w || !reserve(&w->shared, (size_t)g->kernel->shared_size + launch.dynamic_shared) || !reserve(&w->scratch, threads * g->kernel->thread_size))
+    return (struct goffload_outcome){.status = GOFFLOAD_NO_MEMORY, .cause = "there is no memory for its threads"};
+  launch.worker = index, launch.shared = w->shared.start, launch.scratch = w->scratch.start;
   launch.shared_size = w->shared.size, launch.scratch_size = w->scratch.size;
 
   /* The host's rounding and flushing, as after -ffast-math, are not the device's. */
   unsigned host_mode = _mm_getcsr();
   _mm_setcsr(_MM_MASK_MASK);
-  run_blocks(&launch);
+  struct goffload_outcome outcome = run_blocks(g, &launch);
   _mm_setcsr(host_mode);
+  return outcome;
 }
 
-static void *help(void *index) {
-  struct worker self = {.index = (goffload_u32)(size_t)index};
-  pthread_mutex_lock(&pool.lock);
-  for (unsigned long served = 0;; served = pool.generation) {
-    while (!pool.open || pool.generation == served) pthread_cond_wait(&pool.opened, &pool.lock);
-    pool.busy++;
-    pthread_mutex_unlock(&pool.lock);
-    work(&self);
-    pthread_mutex_lock(&pool.lock);
-    if (--pool.busy == 0) pthread_cond_signal(&pool.emptied);
+static void close_grid(struct grid *g) {
+  for (struct grid **at = &pool.open; *at; at = &(*at)->newer)
+    if (*at == g) return (void)(*at = g->newer);
+}
+
+/* Works on a grid until it has no block left to start. The lock is held before and after. */
+static void join(struct grid *g) {
+  struct worker *w = pool.spare ? pool.spare : calloc(1, sizeof *w);
+  goffload_u32 index = g->joined++;
+  if (w) pool.spare = w->next;
+  if (g->joined == g->places) close_grid(g);
+  g->busy++;
+  pthread_mutex_unlock(&pool.lock);
+  struct goffload_outcome outcome = work(g, w, index);
+  if (outcome.status != GOFFLOAD_DONE) {
+    __atomic_store_n(&g->next_block, g->blocks, __ATOMIC_RELAXED);
+    __atomic_store_n(&g->abandoned, 1, __ATOMIC_RELAXED);
   }
-  return NULL;
+  pthread_mutex_lock(&pool.lock);
+  if (w) w->next = pool.spare, pool.spare = w;
+  if (g->outcome.status == GOFFLOAD_DONE) g->outcome = outcome;
+  close_grid(g);
+  if (--g->busy == 0 && index != 0) pthread_cond_broadcast(&pool.left);
+}
+
+static void *help(void *unused) {
+  for (pthread_mutex_lock(&pool.lock);; join(pool.open))
+    while (!pool.open) pthread_cond_wait(&pool.opened, &pool.lock);
+  return unused;
 }
 
 /* Fewer helpers than asked for only cost time. They take no signal but their own faults. */
@@ -113,35 +123,35 @@ static void hire(goffload_u32 helpers) {
   static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGPROF};
   for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(&blocked, faults[i]);
   pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  for (pthread_t thread; pool.helpers < helpers && pthread_create(&thread, NULL, help, (void *)(size_t)(pool.helpers + 1)) == 0;) {
+  for (pthread_t thread; pool.helpers < helpers && pthread_create(&thread, NULL, help, NULL) == 0;) {
     pthread_detach(thread);
     pool.helpers++;
   }
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, struct goffload_launch launch) {
-  static struct worker caller;
-  pthread_mutex_lock(&pool.turn);
-  pool.kernel = kernel, pool.launch = launch, pool.outcome.status = GOFFLOAD_DONE;
-  pool.blocks = (goffload_u64)launch.grid[0] * launch.grid[1] * launch.grid[2], pool.next_block = 0;
-  pool.chunk = pool.blocks / launch.workers / CHUNKS_PER_WORKER;
-  pool.chunk = pool.chunk < 1 ? 1 : pool.chunk > LARGEST_CHUNK ? LARGEST_CHUNK : pool.chunk;
-
-  goffload_u32 helpers = (pool.blocks < launch.workers ? (goffload_u32)pool.blocks : launch.workers) - 1;
-  if (pool.helpers < helpers) hire(helpers);
-  if (helpers) {
-    pthread_mutex_lock(&pool.lock);
-    pool.open = true, pool.generation++;
-    pthread_cond_broadcast(&pool.opened);
-    pthread_mutex_unlock(&pool.lock);
-  }
-  work(&caller);
+struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, struct goffload_request r, const unsigned char *params) {
+  struct grid g = {
+      .kernel = kernel, .blocks = (goffload_u64)r.grid[0] * r.grid[1] * r.grid[2],
+      .launch = {{r.grid[0], r.grid[1], r.grid[2]}, {r.block[0], r.block[1], r.block[2]}, r.dynamic_shared,
+                 .workers = r.workers, .params = params, .grid_workspace = r.cooperative ? g.workspace : NULL,
+                 .abandoned = &g.abandoned},
+  };
+  g.places = g.blocks < r.workers ? (goffload_u32)g.blocks : r.workers;
+  g.chunk = g.blocks / r.workers / CHUNKS_PER_WORKER;
+  g.chunk = g.chunk < 1 ? 1 : g.chunk > LARGEST_CHUNK ? LARGEST_CHUNK : g.chunk;
 
   pthread_mutex_lock(&pool.lock);
-  for (pool.open = false; pool.busy;) pthread_cond_wait(&pool.emptied, &pool.lock);
-  struct goffload_outcome outcome = pool.outcome;
+  if (pool.helpers < g.places - 1) hire(g.places - 1);
+  if (r.cooperative && pool.helpers < g.places - 1) {
+    g.outcome = (struct goffload_outcome){.status = GOFFLOAD_NO_MEMORY, .cause = "the system has no thread for each of its blocks"};
+  } else {
+    struct grid **end = &pool.open;
+    while (*end) end = &(*end)->newer;
+    *end = &g;
+    if (g.places > 1) pthread_cond_broadcast(&pool.opened);
+    for (join(&g); g.busy;) pthread_cond_wait(&pool.left, &pool.lock);
+  }
   pthread_mutex_unlock(&pool.lock);
-  pthread_mutex_unlock(&pool.turn);
-  return outcome;
+  return g.outcome;
 }

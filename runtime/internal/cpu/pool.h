@@ -1,3 +1,5 @@
+#include <stdbool.h>
+
 #include "../../../bundler/cpuimage/abi.h"
 
 enum { GOFFLOAD_NO_MEMORY = -1 };
@@ -8,6 +10,11 @@ struct goffload_outcome {
   const char *cause;
 };
 
-/* Runs every block of a grid on up to launch.workers threads, this one included.
+struct goffload_request {
+  goffload_u32 grid[3], block[3], dynamic_shared, workers;
+  bool cooperative; /* every block gets a thread, and so can wait for the others */
+};
+
+/* Runs every block of a grid on up to request.workers threads, this one included.
  * The outcome is that of the first block to fail. */
-struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, struct goffload_launch launch);
+struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, struct goffload_request request, const unsigned char *params);

@@ -30,8 +30,11 @@ type status = int32
 
 // finish turns the outcome of a call into its result and the thread's last error.
 func finish(err error) status {
+	if err == nil {
+		return 0
+	}
 	code := device.CodeOf(err)
-	if code == 0 || code == device.NotReady {
+	if code == device.NotReady {
 		return status(code)
 	}
 	if explained, ok := errors.AsType[*device.Explained](err); ok {
@@ -56,14 +59,18 @@ func onDevice(call func(*context) error) status {
 }
 
 func onOrdinal(ordinal int32, call func(*context) error) status {
-	p, err := selected()
-	switch {
-	case err != nil:
-		return finish(err)
-	case ordinal < 0 || int(ordinal) >= len(p.contexts):
-		return finish(device.InvalidDevice)
+	c, err := contextOf(ordinal)
+	if err == nil {
+		err = call(c)
 	}
-	return finish(call(p.contexts[ordinal]))
+	return finish(err)
+}
+
+// optional stores a result that the caller may not have asked for.
+func optional[T any](out *T, value T) {
+	if out != nil {
+		*out = value
+	}
 }
 
 // query stores what get returns, for a call that has one result.

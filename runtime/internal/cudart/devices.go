@@ -56,12 +56,80 @@ func cudaGetDeviceProperties(out uintptr, ordinal int32) status {
 func cudaDeviceSynchronize() status { return onDevice((*context).Finish) }
 
 //export cudaDeviceReset
-func cudaDeviceReset() status {
-	return onDevice(func(c *context) error {
-		c.unloadAll()
-		return c.Reset()
+func cudaDeviceReset() status { return onDevice((*context).reset) }
+
+// CUDA 12 still has these two older names.
+//
+//export cudaThreadSynchronize
+func cudaThreadSynchronize() status { return cudaDeviceSynchronize() }
+
+//export cudaThreadExit
+func cudaThreadExit() status { return cudaDeviceReset() }
+
+func setting[T ~uint32 | ~uint64](out *T, s device.Setting) status {
+	return query(out, func(c *context) (T, error) {
+		value, err := c.Setting(s)
+		return T(value), err
 	})
 }
+
+func set(s device.Setting, value uint64, valid bool) status {
+	return onDevice(func(c *context) error {
+		if !valid {
+			return device.InvalidValue
+		}
+		return c.Set(s, value)
+	})
+}
+
+const (
+	deviceFlags     = 0xff
+	mapHost         = 8 // which is always on
+	lastCacheConfig = 3
+)
+
+//export cudaSetDeviceFlags
+func cudaSetDeviceFlags(flags uint32) status {
+	return set(device.Flags, uint64(flags&^mapHost), flags <= deviceFlags)
+}
+
+//export cudaGetDeviceFlags
+func cudaGetDeviceFlags(out *uint32) status {
+	s := setting(out, device.Flags)
+	if s == 0 {
+		*out |= mapHost
+	}
+	return s
+}
+
+//export cudaDeviceSetLimit
+func cudaDeviceSetLimit(limit int32, value uint64) status {
+	return set(device.Setting(limit), value, limit >= 0)
+}
+
+//export cudaDeviceGetLimit
+func cudaDeviceGetLimit(out *uint64, limit int32) status {
+	if limit < 0 {
+		return finish(device.InvalidValue)
+	}
+	return setting(out, device.Setting(limit))
+}
+
+//export cudaDeviceSetCacheConfig
+func cudaDeviceSetCacheConfig(config uint32) status {
+	return set(device.CachePreference, uint64(config), config <= lastCacheConfig)
+}
+
+//export cudaDeviceGetCacheConfig
+func cudaDeviceGetCacheConfig(out *uint32) status { return setting(out, device.CachePreference) }
+
+// The profiler's two calls reach NVIDIA's driver, where a tool may be listening. The CPU has none to tell.
+//
+//export cudaProfilerStart
+func cudaProfilerStart() status { return set(device.Profiling, 1, true) }
+
+//export cudaProfilerStop
+func cudaProfilerStop() status { return set(device.Profiling, 0, true) }
 
 // Without a driver the version is zero, and that is not an error.
 //

@@ -1,6 +1,6 @@
 package cudart
 
-// #include "dim3.h"
+// #include "types.h"
 import "C"
 
 import (
@@ -40,7 +40,7 @@ func (c *context) checkShape(l *device.Launch) error {
 			return device.InvalidConfiguration
 		}
 	}
-	if int(l.Block[0]*l.Block[1]*l.Block[2]) > limits.threads {
+	if int(l.Threads()) > limits.threads {
 		return device.InvalidConfiguration
 	}
 	return nil
@@ -48,66 +48,55 @@ func (c *context) checkShape(l *device.Launch) error {
 
 func dimensions(d C.dim3) [3]uint32 { return [3]uint32{uint32(d.x), uint32(d.y), uint32(d.z)} }
 
-//export cudaLaunchKernel
-func cudaLaunchKernel(stub uintptr, grid, block C.dim3, arguments uintptr, shared uint64, stream uintptr) status {
-	l := &device.Launch{
-		Grid: dimensions(grid), Block: dimensions(block), Shared: shared,
-		Stream: device.Stream(stream), Pointers: arguments,
-	}
+func launch(stub uintptr, l device.Launch) status {
 	return onDevice(func(c *context) error {
-		if err := c.checkShape(l); err != nil {
+		if err := c.checkShape(&l); err != nil {
 			return err
 		}
 		return c.withKernel(stub, func(k device.Kernel, s *symbol) error {
 			if libc.Tracing() {
-				libc.Report("launch %s, grid %v, block %v, %d bytes of dynamic shared memory", libc.String(s.name), l.Grid, l.Block, shared)
+				libc.Report("launch %s, grid %v, block %v, %d bytes of dynamic shared memory", libc.String(s.name), l.Grid, l.Block, l.Shared)
 			}
 			return k.Launch(l)
 		})
 	})
 }
 
-// funcAttributes is cudaFuncAttributes. The rest concerns clusters.
-type funcAttributes struct {
-	sizes [3]uint64
-	ints  [7]int32
-	_     [22]int32
+func describeLaunch(grid, block C.dim3, arguments uintptr, shared uint64, stream uintptr) device.Launch {
+	return device.Launch{Grid: dimensions(grid), Block: dimensions(block), Shared: shared, Stream: device.Stream(stream), Pointers: arguments}
 }
 
-var (
-	funcSizes = [...]device.KernelAttribute{device.KernelStaticShared, device.KernelConstantMemory, device.KernelLocalMemory}
-	funcInts  = [...]device.KernelAttribute{
-		device.KernelMaxThreads, device.KernelRegisters, device.KernelPTXArch, device.KernelBinaryArch,
-		device.KernelCacheMode, device.KernelMaxDynamicShared, device.KernelSharedCarveout,
+//export cudaLaunchKernel
+func cudaLaunchKernel(stub uintptr, grid, block C.dim3, arguments uintptr, shared uint64, stream uintptr) status {
+	return launch(stub, describeLaunch(grid, block, arguments, shared, stream))
+}
+
+//export cudaLaunchCooperativeKernel
+func cudaLaunchCooperativeKernel(stub uintptr, grid, block C.dim3, arguments uintptr, shared uint64, stream uintptr) status {
+	l := describeLaunch(grid, block, arguments, shared, stream)
+	l.Attributes = []device.LaunchAttribute{{ID: device.Cooperative, Value: [16]uint32{1}}}
+	return launch(stub, l)
+}
+
+// launchConfig is cudaLaunchConfig_t.
+type launchConfig struct {
+	grid, block        C.dim3
+	shared             uint64
+	stream, attributes uintptr
+	count              uint32
+}
+
+func launchConfigured(config, stub, arguments uintptr, stream func(uintptr) uintptr) status {
+	if config == 0 {
+		return finish(device.InvalidValue)
 	}
-)
-
-//export cudaFuncGetAttributes
-func cudaFuncGetAttributes(out, stub uintptr) status {
-	return query(libc.At[funcAttributes](out), func(c *context) (all funcAttributes, err error) {
-		err = c.withKernel(stub, func(k device.Kernel, _ *symbol) (err error) {
-			read := func(a device.KernelAttribute) int {
-				value, e := k.Attribute(a)
-				err = cmp.Or(err, e)
-				return value
-			}
-			for i, a := range funcSizes {
-				all.sizes[i] = uint64(read(a))
-			}
-			for i, a := range funcInts {
-				all.ints[i] = int32(read(a))
-			}
-			return err
-		})
-		return all, err
-	})
+	c := libc.At[launchConfig](config)
+	l := describeLaunch(c.grid, c.block, arguments, c.shared, stream(c.stream))
+	l.Attributes = libc.Slice[device.LaunchAttribute](c.attributes, int(c.count))
+	return launch(stub, l)
 }
 
-//export cudaFuncSetAttribute
-func cudaFuncSetAttribute(stub uintptr, attribute, value int32) status {
-	return onDevice(func(c *context) error {
-		return c.withKernel(stub, func(k device.Kernel, _ *symbol) error {
-			return k.SetAttribute(device.KernelAttribute(attribute), int(value))
-		})
-	})
+//export cudaLaunchKernelExC
+func cudaLaunchKernelExC(config, stub, arguments uintptr) status {
+	return launchConfigured(config, stub, arguments, func(stream uintptr) uintptr { return stream })
 }

@@ -24,7 +24,7 @@ func (c *context) load(m *module) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	onDevice, err := c.Load(device.Image{Fatbinary: image, Linker: libc.String(m.linker)})
+	onDevice, err := c.Load(device.Image{Fatbinary: image})
 	if err != nil {
 		return nil, err
 	}
@@ -43,13 +43,32 @@ func (c *context) unload(m *module) {
 	}
 }
 
-func (c *context) unloadAll() {
+// reset loads again the modules whose variables the host points to.
+func (c *context) reset() error {
 	c.mu.Lock()
 	modules := slices.Collect(maps.Keys(c.modules))
 	c.mu.Unlock()
 	for _, m := range modules {
 		c.unload(m)
 	}
+	err := c.Reset()
+	for _, m := range modules {
+		if err == nil && len(m.managed) > 0 {
+			err = c.bindManaged(m)
+		}
+	}
+	return err
+}
+
+func (c *context) bindManaged(m *module) error {
+	for _, pointer := range m.managed {
+		address, _, err := c.variable(pointer)
+		if err != nil {
+			return err
+		}
+		*libc.At[uintptr](pointer) = address
+	}
+	return nil
 }
 
 // withKernel runs a call on the kernel behind a host stub.

@@ -1,6 +1,6 @@
 package cudart
 
-// #include "dim3.h"
+// #include "types.h"
 import "C"
 
 import "goffload/runtime/internal/device"
@@ -83,3 +83,108 @@ func cudaStreamWaitEvent_ptsz(stream, event uintptr, flags uint32) status {
 
 //export cudaEventRecord_ptsz
 func cudaEventRecord_ptsz(event, stream uintptr) status { return cudaEventRecord(event, own(stream)) }
+
+//export cudaMemcpy2D_ptds
+func cudaMemcpy2D_ptds(to uintptr, toPitch uint64, from uintptr, fromPitch, width, height uint64, kind int32) status {
+	return waited(cudaMemcpy2DAsync(to, toPitch, from, fromPitch, width, height, kind, perThread))
+}
+
+//export cudaMemcpy2DAsync_ptsz
+func cudaMemcpy2DAsync_ptsz(to uintptr, toPitch uint64, from uintptr, fromPitch, width, height uint64, kind int32, stream uintptr) status {
+	return cudaMemcpy2DAsync(to, toPitch, from, fromPitch, width, height, kind, own(stream))
+}
+
+//export cudaMemcpy3D_ptds
+func cudaMemcpy3D_ptds(parameters uintptr) status {
+	return waited(cudaMemcpy3DAsync(parameters, perThread))
+}
+
+//export cudaMemcpy3DAsync_ptsz
+func cudaMemcpy3DAsync_ptsz(parameters uintptr, stream uintptr) status {
+	return cudaMemcpy3DAsync(parameters, own(stream))
+}
+
+//export cudaMemset2D_ptds
+func cudaMemset2D_ptds(to uintptr, pitch uint64, value int32, width, height uint64) status {
+	return waited(cudaMemset2DAsync(to, pitch, value, width, height, perThread))
+}
+
+//export cudaMemset2DAsync_ptsz
+func cudaMemset2DAsync_ptsz(to uintptr, pitch uint64, value int32, width, height uint64, stream uintptr) status {
+	return cudaMemset2DAsync(to, pitch, value, width, height, own(stream))
+}
+
+//export cudaMemset3D_ptds
+func cudaMemset3D_ptds(to C.pitched, value int32, size C.extent) status {
+	return waited(cudaMemset3DAsync(to, value, size, perThread))
+}
+
+//export cudaMemset3DAsync_ptsz
+func cudaMemset3DAsync_ptsz(to C.pitched, value int32, size C.extent, stream uintptr) status {
+	return cudaMemset3DAsync(to, value, size, own(stream))
+}
+
+//export cudaLaunchCooperativeKernel_ptsz
+func cudaLaunchCooperativeKernel_ptsz(stub uintptr, grid, block C.dim3, arguments uintptr, shared uint64, stream uintptr) status {
+	return cudaLaunchCooperativeKernel(stub, grid, block, arguments, shared, own(stream))
+}
+
+//export __cudaLaunchKernel_ptsz
+func __cudaLaunchKernel_ptsz(stub uintptr, grid, block C.dim3, arguments uintptr, shared uint64, stream uintptr) status {
+	return __cudaLaunchKernel(stub, grid, block, arguments, shared, own(stream))
+}
+
+//export cudaMallocAsync_ptsz
+func cudaMallocAsync_ptsz(out *uintptr, size uint64, stream uintptr) status {
+	return cudaMallocAsync(out, size, own(stream))
+}
+
+//export cudaFreeAsync_ptsz
+func cudaFreeAsync_ptsz(address, stream uintptr) status {
+	return cudaFreeAsync(address, own(stream))
+}
+
+//export cudaMemPrefetchAsync_ptsz
+func cudaMemPrefetchAsync_ptsz(address uintptr, size uint64, ordinal int32, stream uintptr) status {
+	return cudaMemPrefetchAsync(address, size, ordinal, own(stream))
+}
+
+//export cudaMemPrefetchAsync_v2_ptsz
+func cudaMemPrefetchAsync_v2_ptsz(address uintptr, size uint64, where C.location, flags uint32, stream uintptr) status {
+	return cudaMemPrefetchAsync_v2(address, size, where, flags, own(stream))
+}
+
+//export cudaStreamAttachMemAsync_ptsz
+func cudaStreamAttachMemAsync_ptsz(stream, address uintptr, size uint64, flags uint32) status {
+	return cudaStreamAttachMemAsync(own(stream), address, size, flags)
+}
+
+//export cudaStreamGetFlags_ptsz
+func cudaStreamGetFlags_ptsz(stream uintptr, out *uint32) status {
+	return cudaStreamGetFlags(own(stream), out)
+}
+
+//export cudaStreamGetPriority_ptsz
+func cudaStreamGetPriority_ptsz(stream uintptr, out *int32) status {
+	return cudaStreamGetPriority(own(stream), out)
+}
+
+//export cudaStreamAddCallback_ptsz
+func cudaStreamAddCallback_ptsz(stream, function, data uintptr, flags uint32) status {
+	return cudaStreamAddCallback(own(stream), function, data, flags)
+}
+
+//export cudaLaunchHostFunc_ptsz
+func cudaLaunchHostFunc_ptsz(stream, function, data uintptr) status {
+	return cudaLaunchHostFunc(own(stream), function, data)
+}
+
+//export cudaEventRecordWithFlags_ptsz
+func cudaEventRecordWithFlags_ptsz(event, stream uintptr, flags uint32) status {
+	return cudaEventRecordWithFlags(event, own(stream), flags)
+}
+
+//export cudaLaunchKernelExC_ptsz
+func cudaLaunchKernelExC_ptsz(config, stub, arguments uintptr) status {
+	return launchConfigured(config, stub, arguments, own)
+}

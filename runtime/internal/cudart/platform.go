@@ -40,7 +40,7 @@ var selected = sync.OnceValues(func() (*platform, error) {
 		return nil, err
 	}
 	if choice == device.OnlyCPU {
-		return newPlatform(apiVersion, cpu.Device), nil
+		return onCPU()
 	}
 	system, err := nvidia.Open()
 	if choice == device.Automatic {
@@ -48,7 +48,7 @@ var selected = sync.OnceValues(func() (*platform, error) {
 			if named != "" || libc.Tracing() {
 				libc.Report("running on the CPU, not on %s: %v", cmp.Or(named, "a GPU"), why)
 			}
-			return newPlatform(apiVersion, cpu.Device), nil
+			return onCPU()
 		}
 	}
 	if err != nil {
@@ -56,6 +56,31 @@ var selected = sync.OnceValues(func() (*platform, error) {
 	}
 	return newPlatform(system.Version, system.GPUs...), nil
 })
+
+func onCPU() (*platform, error) {
+	devices, err := cpu.Devices()
+	return newPlatform(apiVersion, devices...), err
+}
+
+func contextOf(ordinal int32) (*context, error) {
+	p, err := selected()
+	switch {
+	case err != nil:
+		return nil, err
+	case ordinal < 0 || int(ordinal) >= len(p.contexts):
+		return nil, device.InvalidDevice
+	}
+	return p.contexts[ordinal], nil
+}
+
+// Device returns one of the process's devices, for the ABIs that share them.
+func Device(ordinal int32) (device.Device, error) {
+	c, err := contextOf(ordinal)
+	if err != nil {
+		return nil, err
+	}
+	return c.Device, nil
+}
 
 // fallBack says which GPUs the program was built for by name, and why it should
 // run on the CPU, if it should. A GPU that cannot run a module is passed over
@@ -69,7 +94,7 @@ func fallBack(system *nvidia.System, noDriver error) (named string, why error) {
 		if own != nil {
 			named = cmp.Or(named, own.NamedGPUs)
 		} else {
-			named, allOnCPU = cmp.Or(named, archsIn(entries)), allOnCPU && lowering.PTX(entries) != nil
+			named, allOnCPU = cmp.Or(named, archsIn(entries)), allOnCPU && lowering.Source(image) != nil
 		}
 		if noDriver == nil && why == nil {
 			why = system.GPUs[0].Accepts(entries)

@@ -14,9 +14,9 @@ import (
 // addresses until it is used, since its library may be unloaded before that.
 type module struct {
 	wrapper uintptr
-	linker  uintptr // the path of the goffload that linked it
 	order   int
 	hosts   []uintptr
+	managed []uintptr  // the host's pointers to such variables
 	users   []*context // those that have loaded it
 }
 
@@ -38,11 +38,11 @@ type symbolTable struct {
 var registry = symbolTable{modules: map[uintptr]*module{}, symbols: map[uintptr][]*symbol{}}
 
 // AddModule registers a fatbinary by the address of its wrapper.
-func AddModule(wrapper, linker uintptr) {
+func AddModule(wrapper uintptr) {
 	registry.mu.Lock()
 	defer registry.mu.Unlock()
 	registry.added++
-	registry.modules[wrapper] = &module{wrapper: wrapper, linker: linker, order: registry.added}
+	registry.modules[wrapper] = &module{wrapper: wrapper, order: registry.added}
 }
 
 // AddSymbol registers a kernel or a variable of a module.
@@ -52,6 +52,16 @@ func AddSymbol(wrapper, host, name uintptr, kernel bool) {
 	if m := registry.modules[wrapper]; m != nil {
 		m.hosts = append(m.hosts, host)
 		registry.symbols[host] = append(registry.symbols[host], &symbol{m, name, kernel})
+	}
+}
+
+// AddManaged registers a __managed__ variable of nvcc's, which the host reaches through a pointer.
+func AddManaged(wrapper, pointer, name uintptr) {
+	AddSymbol(wrapper, pointer, name, false)
+	registry.mu.Lock()
+	defer registry.mu.Unlock()
+	if m := registry.modules[wrapper]; m != nil {
+		m.managed = append(m.managed, pointer)
 	}
 }
 
@@ -81,6 +91,12 @@ func (t *symbolTable) list() []*module {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	return slices.SortedFunc(maps.Values(t.modules), func(a, b *module) int { return a.order - b.order })
+}
+
+func (t *symbolTable) module(wrapper uintptr) *module {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.modules[wrapper]
 }
 
 func (t *symbolTable) find(host uintptr, kernel bool) *symbol {

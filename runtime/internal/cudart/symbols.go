@@ -44,7 +44,7 @@ func copySymbol(shadow, other uintptr, size, offset uint64, usual device.Directi
 
 //export cudaMemcpyToSymbol
 func cudaMemcpyToSymbol(shadow, from uintptr, size, offset uint64, kind int32) status {
-	return cudaMemcpyToSymbolAsync(shadow, from, size, offset, kind, uintptr(device.Blocking))
+	return cudaMemcpyToSymbolAsync(shadow, from, size, offset, kind, blocking)
 }
 
 //export cudaMemcpyToSymbolAsync
@@ -54,7 +54,7 @@ func cudaMemcpyToSymbolAsync(shadow, from uintptr, size, offset uint64, kind int
 
 //export cudaMemcpyFromSymbol
 func cudaMemcpyFromSymbol(to, shadow uintptr, size, offset uint64, kind int32) status {
-	return cudaMemcpyFromSymbolAsync(to, shadow, size, offset, kind, uintptr(device.Blocking))
+	return cudaMemcpyFromSymbolAsync(to, shadow, size, offset, kind, blocking)
 }
 
 //export cudaMemcpyFromSymbolAsync

@@ -15,10 +15,13 @@ const (
 	MaxRegistersPerBlock        Attribute = 12
 	ClockKHz                    Attribute = 13
 	TextureAlignment            Attribute = 14
+	Overlap                     Attribute = 15
 	Multiprocessors             Attribute = 16
 	Integrated                  Attribute = 18
 	CanMapHostMemory            Attribute = 19
+	ConcurrentKernels           Attribute = 31
 	MaxThreadsPerMultiprocessor Attribute = 39
+	AsyncEngines                Attribute = 40
 	UnifiedAddressing           Attribute = 41
 	CapabilityMajor             Attribute = 75
 	CapabilityMinor             Attribute = 76
@@ -27,8 +30,12 @@ const (
 	ManagedMemory               Attribute = 83
 	PageableMemoryAccess        Attribute = 88
 	ConcurrentManagedAccess     Attribute = 89
+	HostPointerForRegistered    Attribute = 91
+	CooperativeLaunch           Attribute = 95
 	MaxSharedPerBlockOptIn      Attribute = 97
+	HostRegister                Attribute = 99
 	MaxBlocksPerMultiprocessor  Attribute = 106
+	StreamOrderedMemory         Attribute = 115
 
 	// LastAttribute is the highest that CUDA 13.0 defines.
 	LastAttribute Attribute = 147
@@ -49,4 +56,7 @@ const (
 	KernelCacheMode
 	KernelMaxDynamicShared
 	KernelSharedCarveout
+
+	// KernelCachePreference can only be set.
+	KernelCachePreference KernelAttribute = -1
 )

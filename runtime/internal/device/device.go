@@ -5,38 +5,35 @@ package device
 
 // A Device has memory and runs kernels. Its methods may be called concurrently.
 type Device interface {
+	Memories
+	Streams
+
 	Identify() (Identity, error)
 	Attribute(Attribute) (int, error)
-	FreeMemory() (uint64, error)
+	Setting(Setting) (uint64, error)
+	Set(Setting, uint64) error
+
+	// CanReach and Reach are about the memory of another device of the same back end.
+	CanReach(peer Device) (bool, error)
+	Reach(peer Device, on bool) error
 
 	Load(Image) (Module, error)
-
-	Alloc(kind Memory, size uint64, flags uint32) (uintptr, error)
-	Free(kind Memory, address uintptr) error
-	// Mapped returns the address at which kernels see pinned memory.
-	Mapped(host uintptr) (uintptr, error)
-	Copy(to, from uintptr, size uint64, direction Direction, stream Stream) error
-	Fill(to uintptr, value byte, size uint64, stream Stream) error
-
-	NewStream(flags uint32) (Stream, error)
-	DestroyStream(Stream) error
-	// FinishStream waits for a stream's work, or else returns NotReady.
-	FinishStream(stream Stream, wait bool) error
-	// Order makes a stream's later work wait for an event.
-	Order(Stream, Event) error
-
-	NewEvent(flags uint32) (Event, error)
-	DestroyEvent(Event) error
-	Record(Event, Stream) error
-	// FinishEvent waits for an event, or else returns NotReady.
-	FinishEvent(event Event, wait bool) error
-	Elapsed(start, end Event) (milliseconds float32, err error)
 
 	// Finish waits for all work.
 	Finish() error
 	// Reset frees all memory, streams and events. Modules are unloaded first.
 	Reset() error
 }
+
+// A Setting is a value of cudaLimit, or one of the negative ones here.
+type Setting int32
+
+// The settings that are not limits.
+const (
+	Flags           Setting = -1
+	CachePreference Setting = -2
+	Profiling       Setting = -3 // it can only be set
+)
 
 // Identity is what describes a device apart from its attributes.
 type Identity struct {
@@ -48,8 +45,7 @@ type Identity struct {
 // An Image is device code as a program carries it, in one of two forms.
 type Image struct {
 	Fatbinary []byte // CUDA's
-	Linker    string // with a fatbinary, the goffload that can lower its PTX
-	Native    []byte // OpenMP's: a shared object for the CPU, and a cubin or PTX for a GPU
+	Bare      []byte // a shared object for the CPU, a cubin, or PTX
 }
 
 // A Module is an image loaded on a device.
@@ -62,9 +58,11 @@ type Module interface {
 
 // A Kernel is an entry point of a module.
 type Kernel interface {
-	Launch(*Launch) error
+	Launch(Launch) error
 	Attribute(KernelAttribute) (int, error)
 	SetAttribute(KernelAttribute, int) error
+	// Occupancy returns how many such blocks a multiprocessor holds at once.
+	Occupancy(threads int, shared uint64, flags uint32) (int, error)
 }
 
 // A Launch is one run of a kernel.
@@ -75,50 +73,29 @@ type Launch struct {
 	// Pointers is the address of CUDA's array of pointers to the arguments.
 	Pointers uintptr
 	// Words are OpenMP's arguments, which all have the size of a pointer.
-	Words []uintptr
+	Words      []uintptr
+	Attributes []LaunchAttribute
 }
 
-// Memory is a kind of allocation.
-type Memory uint8
-
-// The kinds of memory.
-const (
-	Global  Memory = iota
-	Managed        // freed as Global
-	Pinned
-)
-
-// A Direction says which ends of a copy are on the device.
-type Direction int32
-
-// The directions, as in cudaMemcpyKind.
-const (
-	HostToHost Direction = iota
-	HostToDevice
-	DeviceToHost
-	DeviceToDevice
-	Inferred
-)
-
-func (d Direction) String() string {
-	return [...]string{"host to host", "host to device", "device to host", "device to device", "direction inferred"}[d]
+// A LaunchAttribute is laid out as in cudaLaunchAttribute.
+type LaunchAttribute struct {
+	ID    uint32
+	_     uint32
+	Value [16]uint32
 }
 
-// A Stream is a back end's handle for a queue of work.
-type Stream uintptr
-
-// The streams that always exist.
+// The attributes that are more than hints.
 const (
-	DefaultStream Stream = iota
-	LegacyStream
-	PerThreadStream
-
-	// Blocking makes a copy or a fill behave like cudaMemcpy or cudaMemset.
-	Blocking = ^Stream(0)
+	Cooperative       = 2
+	ClusterDimensions = 4
+	ProgrammaticEvent = 7
+	CompletionEvent   = 12
 )
 
-// An Event is a back end's handle for a point in a stream.
-type Event uintptr
+// Threads returns the number in a block.
+func (l *Launch) Threads() uint64 {
+	return uint64(l.Block[0]) * uint64(l.Block[1]) * uint64(l.Block[2])
+}
 
-// EventWithoutTiming is a flag of NewEvent.
-const EventWithoutTiming = 2
+// Blocks returns the number in the grid.
+func (l *Launch) Blocks() uint64 { return uint64(l.Grid[0]) * uint64(l.Grid[1]) * uint64(l.Grid[2]) }

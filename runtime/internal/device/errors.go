@@ -14,6 +14,7 @@ const (
 	OutOfMemory          Code = 2
 	InitializationFailed Code = 3
 	InvalidConfiguration Code = 9
+	InvalidPitch         Code = 12
 	InvalidSymbol        Code = 13
 	InvalidDirection     Code = 21
 	InsufficientDriver   Code = 35
@@ -22,13 +23,20 @@ const (
 	InvalidDevice        Code = 101
 	InvalidImage         Code = 200
 	NoImageForDevice     Code = 209
+	UnsupportedLimit     Code = 215
 	InvalidHandle        Code = 400
 	NotFound             Code = 500
 	NotReady             Code = 600
+	PeerAlreadyReached   Code = 704
+	PeerNotReached       Code = 705
 	AssertionFailed      Code = 710
+	AlreadyRegistered    Code = 712
+	NotRegistered        Code = 713
 	StackOverflow        Code = 714
 	IllegalInstruction   Code = 715
 	LaunchFailed         Code = 719
+	GridTooLarge         Code = 720
+	NotPermitted         Code = 800
 	NotSupported         Code = 801
 	Unknown              Code = 999
 )

@@ -8,11 +8,24 @@ package libc
 #include <stdint.h>
 #include <sys/mman.h>
 
-static int contains(void *library, uintptr_t address) {
-  Dl_info info;
-  struct link_map *own, *found;
-  return dlinfo(library, RTLD_DI_LINKMAP, &own) == 0 &&
-         dladdr1((void *)address, &info, (void **)&found, RTLD_DL_LINKMAP) && found == own;
+struct extent { uintptr_t base, start, end; };
+
+static int widen(struct dl_phdr_info *object, size_t size, void *data) {
+  struct extent *e = data;
+  for (int i = 0; object->dlpi_addr == e->base && i < object->dlpi_phnum; i++) {
+    const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+    if (segment->p_type != PT_LOAD) continue;
+    if (!e->start) e->start = e->base + segment->p_vaddr;
+    e->end = e->base + segment->p_vaddr + segment->p_memsz;
+  }
+  return e->start != 0;
+}
+
+static struct extent extent(void *library) {
+  struct link_map *map;
+  struct extent e = {dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_addr : 0, 0, 0};
+  dl_iterate_phdr(widen, &e);
+  return e;
 }
 */
 import "C"
@@ -26,6 +39,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"unsafe"
+
+	"goffload/runtime/internal/ranges"
 )
 
 // A Library is an open shared object. The zero Library is the global scope.
@@ -100,9 +115,10 @@ func distinctNothing(n int64) string {
 // Symbol returns the address of a symbol, or zero.
 func (l Library) Symbol(name string) uintptr { return uintptr(C.dlsym(l.handle, cString(name))) }
 
-// Contains reports whether an address lies in the library's code or data.
-func (l Library) Contains(address uintptr) bool {
-	return C.contains(l.handle, C.uintptr_t(address)) != 0
+// Extent returns the addresses of the library's code and data.
+func (l Library) Extent() ranges.Range {
+	e := C.extent(l.handle)
+	return ranges.Range{Start: uintptr(e.start), End: uintptr(e.end)}
 }
 
 // Close unloads the library.

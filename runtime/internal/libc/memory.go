@@ -9,7 +9,10 @@ package libc
 // #include <string.h>
 import "C"
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // At returns the C object at an address.
 func At[T any](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }
@@ -28,7 +31,7 @@ func String(address uintptr) string { return C.GoString(At[C.char](address)) }
 // CString returns text with a final NUL, for a call that does not keep it.
 func CString(text string) *byte { return &append([]byte(text), 0)[0] }
 
-// NewString returns a C string that is never freed.
+// NewString returns a C string, for Free.
 func NewString(text string) uintptr { return uintptr(unsafe.Pointer(C.CString(text))) }
 
 func cString(text string) *C.char { return (*C.char)(unsafe.Pointer(CString(text))) }
@@ -54,4 +57,12 @@ func Copy(to, from uintptr, size uint64) {
 // Fill is memset.
 func Fill(to uintptr, value byte, size uint64) {
 	C.memset(unsafe.Pointer(At[byte](to)), C.int(value), C.size_t(size))
+}
+
+// Repeat fills size bytes with the low bytes of a value, by doubling.
+func Repeat(to uintptr, value uint32, width, size uint64) {
+	copy(Slice[byte](to, int(min(width, size))), binary.LittleEndian.AppendUint32(nil, value))
+	for done := width; done < size; done *= 2 {
+		Copy(to+uintptr(done), to, min(done, size-done))
+	}
 }

@@ -3,7 +3,6 @@
 package lowering
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"goffload/bundler/cpuimage"
@@ -21,32 +21,35 @@ import (
 	"goffload/runtime/internal/libc"
 )
 
-// PTX returns the entry to lower, or nil. The oldest architecture asks least of the CPU device.
-func PTX(entries []fatbin.Entry) *fatbin.Entry {
-	usable := slices.DeleteFunc(slices.Clone(entries), func(e fatbin.Entry) bool { return e.Kind != fatbin.PTX || e.Compressed })
-	if len(usable) == 0 {
+var linker atomic.Pointer[string]
+
+// SetLinker names the goffload that linked the program, which is asked before the one on PATH.
+func SetLinker(path string) { linker.Store(&path) }
+
+// Source returns what to lower for a fatbinary, or nil if it has no PTX. That is the fatbinary
+// itself, since only goffload can undo nvcc's compression.
+func Source(fatbinary []byte) []byte {
+	entries, _, _ := fatbin.Decode(fatbinary) // what is damaged has none
+	if !slices.ContainsFunc(entries, func(e fatbin.Entry) bool { return e.Kind == fatbin.PTX }) {
 		return nil
 	}
-	oldest := slices.MinFunc(usable, func(a, b fatbin.Entry) int { return a.SM - b.SM })
-	return &oldest
+	source, _ := fatbin.Without(fatbinary, fatbin.Cubin) // it has been decoded
+	return source
 }
 
-// Image returns the CPU image of a fatbinary's PTX. linker is the goffload that linked
-// the program, which is asked before the one on PATH.
-func Image(entries []fatbin.Entry, linker string) (*cpuimage.Entry, error) {
-	ptx := PTX(entries)
-	if ptx == nil {
-		return nil, errors.New("it holds no uncompressed PTX to make one from")
+// Image returns the CPU image of PTX, which may be in a fatbinary.
+func Image(source []byte) (*cpuimage.Entry, error) {
+	if source == nil {
+		return nil, errors.New("it holds no PTX to make one from")
 	}
 	if os.Geteuid() != os.Getuid() || os.Getegid() != os.Getgid() {
 		return nil, errors.New("a set-user-ID or set-group-ID program may not run goffload to make one")
 	}
-	compiler, info, err := findCompiler(linker)
+	compiler, info, err := findCompiler(*cmp.Or(linker.Load(), new("")))
 	if err != nil {
 		return nil, err
 	}
-	text := bytes.TrimRight(ptx.Data, "\x00")
-	name := fmt.Sprintf("%x-%x-%x", sha256.Sum256(text), info.Size(), info.ModTime().UnixNano())
+	name := fmt.Sprintf("%x-%x-%x", sha256.Sum256(source), info.Size(), info.ModTime().UnixNano())
 
 	kept := openFolder()
 	defer kept.close()
@@ -54,9 +57,9 @@ func Image(entries []fatbin.Entry, linker string) (*cpuimage.Entry, error) {
 		return entry, nil
 	}
 	if libc.Tracing() {
-		libc.Report("lower PTX for %s with %s", ptx.Arch(), compiler)
+		libc.Report("lower PTX with %s", compiler)
 	}
-	fatbinary, err := run(compiler, text)
+	fatbinary, err := run(compiler, source)
 	entry := decode(fatbinary)
 	if entry == nil { // else the exit status does not matter, and the program may have reaped it
 		return nil, fmt.Errorf("%s could not make one (%w)", compiler, cmp.Or(err, errors.New("it is of another release")))

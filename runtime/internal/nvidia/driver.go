@@ -12,76 +12,41 @@ import (
 	"goffload/runtime/internal/libc"
 )
 
-// A function is an entry point of the driver.
-type function uintptr
-
-// driver holds the entry points, under the names that cuda.h gives them.
-var driver struct {
-	init, driverGetVersion, deviceGetCount, deviceGet                         function
-	deviceGetName, deviceGetUUID, deviceTotalMem, deviceGetAttribute          function
-	primaryCtxRetain, primaryCtxRelease, primaryCtxReset                      function
-	ctxSetCurrent, ctxSynchronize                                             function
-	moduleLoadDataEx, moduleUnload, moduleGetFunction, moduleGetGlobal        function
-	launchKernel, funcGetAttribute, funcSetAttribute                          function
-	memGetInfo, memAlloc, memAllocManaged, memHostAlloc, memFree, memFreeHost function
-	memHostGetDevicePointer, memcpy, memcpyAsync, memsetD8, memsetD8Async     function
-	streamCreate, streamDestroy, streamSynchronize, streamQuery               function
-	streamWaitEvent, eventCreate, eventDestroy, eventRecord                   function
-	eventSynchronize, eventQuery, eventElapsedTime                            function
+// A function is an entry point of the driver. Every driver for CUDA 12 has them all.
+type function struct {
+	name    string
+	address uintptr
 }
 
-var symbols = map[string]*function{
-	"cuInit":                       &driver.init,
-	"cuDriverGetVersion":           &driver.driverGetVersion,
-	"cuDeviceGetCount":             &driver.deviceGetCount,
-	"cuDeviceGet":                  &driver.deviceGet,
-	"cuDeviceGetName":              &driver.deviceGetName,
-	"cuDeviceGetUuid_v2":           &driver.deviceGetUUID,
-	"cuDeviceTotalMem_v2":          &driver.deviceTotalMem,
-	"cuDeviceGetAttribute":         &driver.deviceGetAttribute,
-	"cuDevicePrimaryCtxRetain":     &driver.primaryCtxRetain,
-	"cuDevicePrimaryCtxRelease_v2": &driver.primaryCtxRelease,
-	"cuDevicePrimaryCtxReset_v2":   &driver.primaryCtxReset,
-	"cuCtxSetCurrent":              &driver.ctxSetCurrent,
-	"cuCtxSynchronize":             &driver.ctxSynchronize,
-	"cuModuleLoadDataEx":           &driver.moduleLoadDataEx,
-	"cuModuleUnload":               &driver.moduleUnload,
-	"cuModuleGetFunction":          &driver.moduleGetFunction,
-	"cuModuleGetGlobal_v2":         &driver.moduleGetGlobal,
-	"cuLaunchKernel":               &driver.launchKernel,
-	"cuFuncGetAttribute":           &driver.funcGetAttribute,
-	"cuFuncSetAttribute":           &driver.funcSetAttribute,
-	"cuMemGetInfo_v2":              &driver.memGetInfo,
-	"cuMemAlloc_v2":                &driver.memAlloc,
-	"cuMemAllocManaged":            &driver.memAllocManaged,
-	"cuMemHostAlloc":               &driver.memHostAlloc,
-	"cuMemFree_v2":                 &driver.memFree,
-	"cuMemFreeHost":                &driver.memFreeHost,
-	"cuMemHostGetDevicePointer_v2": &driver.memHostGetDevicePointer,
-	"cuMemcpy":                     &driver.memcpy,
-	"cuMemcpyAsync":                &driver.memcpyAsync,
-	"cuMemsetD8_v2":                &driver.memsetD8,
-	"cuMemsetD8Async":              &driver.memsetD8Async,
-	"cuStreamCreate":               &driver.streamCreate,
-	"cuStreamDestroy_v2":           &driver.streamDestroy,
-	"cuStreamSynchronize":          &driver.streamSynchronize,
-	"cuStreamQuery":                &driver.streamQuery,
-	"cuStreamWaitEvent":            &driver.streamWaitEvent,
-	"cuEventCreate":                &driver.eventCreate,
-	"cuEventDestroy_v2":            &driver.eventDestroy,
-	"cuEventRecord":                &driver.eventRecord,
-	"cuEventSynchronize":           &driver.eventSynchronize,
-	"cuEventQuery":                 &driver.eventQuery,
-	"cuEventElapsedTime":           &driver.eventElapsedTime,
+var functions []*function
+
+// entry declares a function under the name that cuda.h gives it.
+func entry(name string) *function {
+	functions = append(functions, &function{name: name})
+	return functions[len(functions)-1]
 }
 
 //go:uintptrescapes
-func (f function) call(args ...uintptr) error {
-	if code := device.Code(libc.Call(uintptr(f), args...)); code != 0 {
+func (f *function) call(args ...uintptr) error {
+	if code := device.Code(libc.Call(f.address, args...)); code != 0 {
 		return code
 	}
 	return nil
 }
+
+func either(first bool, a, b *function) *function {
+	if first {
+		return a
+	}
+	return b
+}
+
+var (
+	cuDeviceGet        = entry("cuDeviceGet")
+	cuDeviceGetCount   = entry("cuDeviceGetCount")
+	cuDriverGetVersion = entry("cuDriverGetVersion")
+	cuInit             = entry("cuInit")
+)
 
 // A System is the driver and its GPUs.
 type System struct {
@@ -95,19 +60,19 @@ var Open = sync.OnceValues(func() (*System, error) {
 	if err != nil {
 		return nil, device.InsufficientDriver.Explain("NVIDIA's driver is not installed (%v)", err)
 	}
-	for name, f := range symbols {
-		if *f = function(library.Symbol(name)); *f == 0 {
-			return nil, device.InsufficientDriver.Explain("NVIDIA's driver is too old to have %s", name)
+	for _, f := range functions {
+		if f.address = library.Symbol(f.name); f.address == 0 {
+			return nil, device.InsufficientDriver.Explain("NVIDIA's driver is too old to have %s", f.name)
 		}
 	}
 	var version, count int32
-	if err := driver.init.call(0); err != nil {
+	if err := cuInit.call(0); err != nil {
 		return nil, explain(err, "NVIDIA's driver did not start")
 	}
-	if err := driver.driverGetVersion.call(uintptr(unsafe.Pointer(&version))); err != nil {
+	if err := cuDriverGetVersion.call(uintptr(unsafe.Pointer(&version))); err != nil {
 		return nil, explain(err, "NVIDIA's driver did not give its version")
 	}
-	if err := driver.deviceGetCount.call(uintptr(unsafe.Pointer(&count))); err != nil {
+	if err := cuDeviceGetCount.call(uintptr(unsafe.Pointer(&count))); err != nil {
 		return nil, explain(err, "NVIDIA's driver did not list its GPUs")
 	}
 	if count == 0 {
@@ -116,7 +81,7 @@ var Open = sync.OnceValues(func() (*System, error) {
 	system := &System{Version: int(version)}
 	for ordinal := range uintptr(count) {
 		var handle int32
-		if err := driver.deviceGet.call(uintptr(unsafe.Pointer(&handle)), ordinal); err != nil {
+		if err := cuDeviceGet.call(uintptr(unsafe.Pointer(&handle)), ordinal); err != nil {
 			return nil, explain(err, fmt.Sprintf("NVIDIA's driver did not open GPU %d", ordinal))
 		}
 		system.GPUs = append(system.GPUs, &GPU{handle: uintptr(handle), driverVersion: system.Version})

@@ -10,6 +10,29 @@ import (
 	"goffload/runtime/internal/device"
 )
 
+var (
+	cuCtxDisablePeerAccess     = entry("cuCtxDisablePeerAccess")
+	cuCtxEnablePeerAccess      = entry("cuCtxEnablePeerAccess")
+	cuCtxGetCacheConfig        = entry("cuCtxGetCacheConfig")
+	cuCtxGetLimit              = entry("cuCtxGetLimit")
+	cuCtxSetCacheConfig        = entry("cuCtxSetCacheConfig")
+	cuCtxSetCurrent            = entry("cuCtxSetCurrent")
+	cuCtxSetLimit              = entry("cuCtxSetLimit")
+	cuCtxSynchronize           = entry("cuCtxSynchronize")
+	cuDeviceCanAccessPeer      = entry("cuDeviceCanAccessPeer")
+	cuDeviceGetAttribute       = entry("cuDeviceGetAttribute")
+	cuDeviceGetName            = entry("cuDeviceGetName")
+	cuDeviceGetUuid            = entry("cuDeviceGetUuid_v2")
+	cuDevicePrimaryCtxGetState = entry("cuDevicePrimaryCtxGetState")
+	cuDevicePrimaryCtxRelease  = entry("cuDevicePrimaryCtxRelease_v2")
+	cuDevicePrimaryCtxReset    = entry("cuDevicePrimaryCtxReset_v2")
+	cuDevicePrimaryCtxRetain   = entry("cuDevicePrimaryCtxRetain")
+	cuDevicePrimaryCtxSetFlags = entry("cuDevicePrimaryCtxSetFlags_v2")
+	cuDeviceTotalMem           = entry("cuDeviceTotalMem_v2")
+	cuProfilerStart            = entry("cuProfilerStart")
+	cuProfilerStop             = entry("cuProfilerStop")
+)
+
 // A GPU is a device.Device. Its methods must be called on a locked thread, as
 // every call from C is, because the driver keeps a context for each thread.
 type GPU struct {
@@ -23,13 +46,13 @@ type GPU struct {
 // call runs a function of the driver in the GPU's primary context.
 //
 //go:uintptrescapes
-func (g *GPU) call(f function, args ...uintptr) error {
+func (g *GPU) call(f *function, args ...uintptr) error {
 	if g.context.Load() == 0 {
 		if err := g.retain(); err != nil {
 			return err
 		}
 	}
-	if err := driver.ctxSetCurrent.call(g.context.Load()); err != nil {
+	if err := cuCtxSetCurrent.call(g.context.Load()); err != nil {
 		return err
 	}
 	return f.call(args...)
@@ -42,7 +65,7 @@ func (g *GPU) retain() error {
 	if context != 0 {
 		return nil
 	}
-	err := driver.primaryCtxRetain.call(uintptr(unsafe.Pointer(&context)), g.handle)
+	err := cuDevicePrimaryCtxRetain.call(uintptr(unsafe.Pointer(&context)), g.handle)
 	if err == nil {
 		g.context.Store(context)
 	}
@@ -50,7 +73,7 @@ func (g *GPU) retain() error {
 }
 
 // create calls a function whose first argument receives a handle or an address.
-func (g *GPU) create(f function, a, b uintptr) (result uintptr, err error) {
+func (g *GPU) create(f *function, a, b uintptr) (result uintptr, err error) {
 	err = g.call(f, uintptr(unsafe.Pointer(&result)), a, b)
 	return result, err
 }
@@ -60,19 +83,19 @@ func (g *GPU) Reset() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.context.Swap(0) != 0 {
-		if err := driver.primaryCtxRelease.call(g.handle); err != nil {
+		if err := cuDevicePrimaryCtxRelease.call(g.handle); err != nil {
 			return err
 		}
 	}
-	return driver.primaryCtxReset.call(g.handle)
+	return cuDevicePrimaryCtxReset.call(g.handle)
 }
 
 func (g *GPU) Identify() (id device.Identity, err error) {
 	var name [256]byte
 	err = cmp.Or(
-		driver.deviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)), g.handle),
-		driver.deviceGetUUID.call(uintptr(unsafe.Pointer(&id.UUID)), g.handle),
-		driver.deviceTotalMem.call(uintptr(unsafe.Pointer(&id.Memory)), g.handle),
+		cuDeviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)), g.handle),
+		cuDeviceGetUuid.call(uintptr(unsafe.Pointer(&id.UUID)), g.handle),
+		cuDeviceTotalMem.call(uintptr(unsafe.Pointer(&id.Memory)), g.handle),
 	)
 	text, _, _ := bytes.Cut(name[:], []byte{0})
 	id.Name = string(text)
@@ -81,81 +104,48 @@ func (g *GPU) Identify() (id device.Identity, err error) {
 
 func (g *GPU) Attribute(a device.Attribute) (int, error) {
 	var value int32
-	err := driver.deviceGetAttribute.call(uintptr(unsafe.Pointer(&value)), uintptr(a), g.handle)
+	err := cuDeviceGetAttribute.call(uintptr(unsafe.Pointer(&value)), uintptr(a), g.handle)
 	return int(value), err
 }
 
-func (g *GPU) FreeMemory() (uint64, error) {
-	var free, total uint64
-	err := g.call(driver.memGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
-	return free, err
-}
-
-func (g *GPU) Alloc(kind device.Memory, size uint64, flags uint32) (uintptr, error) {
-	allocators := [...]function{device.Global: driver.memAlloc, device.Managed: driver.memAllocManaged, device.Pinned: driver.memHostAlloc}
-	return g.create(allocators[kind], uintptr(size), uintptr(flags))
-}
-
-func (g *GPU) Free(kind device.Memory, address uintptr) error {
-	if kind == device.Pinned {
-		return g.call(driver.memFreeHost, address)
+func (g *GPU) Setting(s device.Setting) (value uint64, err error) {
+	var active int32
+	switch s { // a 32-bit result fills the low half
+	case device.Flags:
+		err = cuDevicePrimaryCtxGetState.call(g.handle, uintptr(unsafe.Pointer(&value)), uintptr(unsafe.Pointer(&active)))
+	case device.CachePreference:
+		err = g.call(cuCtxGetCacheConfig, uintptr(unsafe.Pointer(&value)))
+	default:
+		err = g.call(cuCtxGetLimit, uintptr(unsafe.Pointer(&value)), uintptr(s))
 	}
-	return g.call(driver.memFree, address)
+	return value, err
 }
 
-func (g *GPU) Mapped(host uintptr) (uintptr, error) {
-	return g.create(driver.memHostGetDevicePointer, host, 0)
-}
-
-// Copy leaves the direction to the driver, which knows where an address lies.
-func (g *GPU) Copy(to, from uintptr, size uint64, _ device.Direction, s device.Stream) error {
-	return g.call(either(s == device.Blocking, driver.memcpy, driver.memcpyAsync), to, from, uintptr(size), uintptr(s))
-}
-
-func (g *GPU) Fill(to uintptr, value byte, size uint64, s device.Stream) error {
-	return g.call(either(s == device.Blocking, driver.memsetD8, driver.memsetD8Async), to, uintptr(value), uintptr(size), uintptr(s))
-}
-
-func either(first bool, a, b function) function {
-	if first {
-		return a
+func (g *GPU) Set(s device.Setting, value uint64) error {
+	switch s {
+	case device.Flags:
+		return cuDevicePrimaryCtxSetFlags.call(g.handle, uintptr(value))
+	case device.CachePreference:
+		return g.call(cuCtxSetCacheConfig, uintptr(value))
+	case device.Profiling:
+		return g.call(either(value != 0, cuProfilerStart, cuProfilerStop))
+	default:
+		return g.call(cuCtxSetLimit, uintptr(s), uintptr(value))
 	}
-	return b
 }
 
-func (g *GPU) NewStream(flags uint32) (device.Stream, error) {
-	s, err := g.create(driver.streamCreate, uintptr(flags), 0)
-	return device.Stream(s), err
+func (g *GPU) CanReach(peer device.Device) (bool, error) {
+	var can int32
+	err := cuDeviceCanAccessPeer.call(uintptr(unsafe.Pointer(&can)), g.handle, peer.(*GPU).handle)
+	return can != 0, err
 }
 
-func (g *GPU) DestroyStream(s device.Stream) error { return g.call(driver.streamDestroy, uintptr(s)) }
-
-func (g *GPU) FinishStream(s device.Stream, wait bool) error {
-	return g.call(either(wait, driver.streamSynchronize, driver.streamQuery), uintptr(s))
+func (g *GPU) Reach(peer device.Device, on bool) error {
+	other := peer.(*GPU)
+	if err := other.retain(); err != nil {
+		return err
+	}
+	return g.call(either(on, cuCtxEnablePeerAccess, cuCtxDisablePeerAccess), other.context.Load(), 0)
 }
 
-func (g *GPU) Order(s device.Stream, e device.Event) error {
-	return g.call(driver.streamWaitEvent, uintptr(s), uintptr(e), 0)
-}
-
-func (g *GPU) NewEvent(flags uint32) (device.Event, error) {
-	e, err := g.create(driver.eventCreate, uintptr(flags), 0)
-	return device.Event(e), err
-}
-
-func (g *GPU) DestroyEvent(e device.Event) error { return g.call(driver.eventDestroy, uintptr(e)) }
-
-func (g *GPU) Record(e device.Event, s device.Stream) error {
-	return g.call(driver.eventRecord, uintptr(e), uintptr(s))
-}
-
-func (g *GPU) FinishEvent(e device.Event, wait bool) error {
-	return g.call(either(wait, driver.eventSynchronize, driver.eventQuery), uintptr(e))
-}
-
-func (g *GPU) Elapsed(start, end device.Event) (milliseconds float32, err error) {
-	err = g.call(driver.eventElapsedTime, uintptr(unsafe.Pointer(&milliseconds)), uintptr(start), uintptr(end))
-	return milliseconds, err
-}
-
-func (g *GPU) Finish() error { return g.call(driver.ctxSynchronize) }
+func (g *GPU) Finish() error { return g.call(cuCtxSynchronize) }

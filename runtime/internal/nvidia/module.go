@@ -16,6 +16,19 @@ import (
 	"goffload/runtime/internal/libc"
 )
 
+var (
+	cuFuncGetAttribute                                   = entry("cuFuncGetAttribute")
+	cuFuncSetAttribute                                   = entry("cuFuncSetAttribute")
+	cuFuncSetCacheConfig                                 = entry("cuFuncSetCacheConfig")
+	cuLaunchKernel                                       = entry("cuLaunchKernel")
+	cuLaunchKernelEx                                     = entry("cuLaunchKernelEx")
+	cuModuleGetFunction                                  = entry("cuModuleGetFunction")
+	cuModuleGetGlobal                                    = entry("cuModuleGetGlobal_v2")
+	cuModuleLoadDataEx                                   = entry("cuModuleLoadDataEx")
+	cuModuleUnload                                       = entry("cuModuleUnload")
+	cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags = entry("cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")
+)
+
 // Accepts returns nil if a fatbinary has an entry that the GPU should be able
 // to run, and otherwise the reason. It compiles and loads nothing.
 func (g *GPU) Accepts(entries []fatbin.Entry) error {
@@ -66,8 +79,8 @@ type module struct {
 }
 
 func (g *GPU) Load(image device.Image) (device.Module, error) {
-	if image.Native != nil {
-		m := &module{gpu: g, image: bytes.Clone(image.Native)}
+	if image.Bare != nil {
+		m := &module{gpu: g, image: append(bytes.Clone(image.Bare), 0)}
 		if log, err := m.load(); err != nil {
 			return nil, device.CodeOf(err).Explain("NVIDIA's driver refused it (%v): %s", err, cmp.Or(log, "it gave no reason"))
 		}
@@ -115,24 +128,24 @@ func (m *module) load() (log string, err error) {
 	defer pinner.Unpin()
 	options := [...]int32{errorLogBuffer, errorLogSize}
 	values := [...]uintptr{uintptr(unsafe.Pointer(&buffer[0])), uintptr(len(buffer))}
-	err = m.gpu.call(driver.moduleLoadDataEx, uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&m.image[0])),
+	err = m.gpu.call(cuModuleLoadDataEx, uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&m.image[0])),
 		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
 	text, _, _ := bytes.Cut(buffer, []byte{0})
 	return strings.TrimSpace(string(text)), err
 }
 
 // Unload has no use for an error: at exit the driver may be gone already.
-func (m *module) Unload() { _ = m.gpu.call(driver.moduleUnload, m.handle) }
+func (m *module) Unload() { _ = m.gpu.call(cuModuleUnload, m.handle) }
 
 func (m *module) Variable(name string) (address uintptr, size uint64, err error) {
-	err = m.gpu.call(driver.moduleGetGlobal, uintptr(unsafe.Pointer(&address)), uintptr(unsafe.Pointer(&size)),
+	err = m.gpu.call(cuModuleGetGlobal, uintptr(unsafe.Pointer(&address)), uintptr(unsafe.Pointer(&size)),
 		m.handle, uintptr(unsafe.Pointer(libc.CString(name))))
 	return address, size, err
 }
 
 func (m *module) Kernel(name string) (device.Kernel, error) {
 	k := &kernel{gpu: m.gpu}
-	return k, m.gpu.call(driver.moduleGetFunction, uintptr(unsafe.Pointer(&k.handle)), m.handle, uintptr(unsafe.Pointer(libc.CString(name))))
+	return k, m.gpu.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&k.handle)), m.handle, uintptr(unsafe.Pointer(libc.CString(name))))
 }
 
 type kernel struct {
@@ -140,7 +153,7 @@ type kernel struct {
 	handle uintptr
 }
 
-func (k *kernel) Launch(l *device.Launch) error {
+func (k *kernel) Launch(l device.Launch) error {
 	if l.Shared > math.MaxUint32 {
 		return device.InvalidValue
 	}
@@ -156,18 +169,45 @@ func (k *kernel) Launch(l *device.Launch) error {
 			block[i], block[n+i] = pointers+word*uintptr(n+i), value
 		}
 	}
-	return k.gpu.call(driver.launchKernel, k.handle,
+	if len(l.Attributes) > 0 {
+		return k.launchWithAttributes(l, pointers)
+	}
+	return k.gpu.call(cuLaunchKernel, k.handle,
 		uintptr(l.Grid[0]), uintptr(l.Grid[1]), uintptr(l.Grid[2]),
 		uintptr(l.Block[0]), uintptr(l.Block[1]), uintptr(l.Block[2]),
 		uintptr(l.Shared), uintptr(l.Stream), pointers, 0)
 }
 
+func (k *kernel) launchWithAttributes(l device.Launch, pointers uintptr) error {
+	var pinner runtime.Pinner
+	pinner.Pin(&l.Attributes[0])
+	defer pinner.Unpin()
+	config := struct {
+		grid, block [3]uint32
+		shared      uint32
+		stream      device.Stream
+		attributes  *device.LaunchAttribute
+		count       uint32
+	}{l.Grid, l.Block, uint32(l.Shared), l.Stream, &l.Attributes[0], uint32(len(l.Attributes))}
+	return k.gpu.call(cuLaunchKernelEx, uintptr(unsafe.Pointer(&config)), k.handle, pointers, 0)
+}
+
+func (k *kernel) Occupancy(threads int, shared uint64, flags uint32) (int, error) {
+	var blocks int32
+	err := k.gpu.call(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+		uintptr(unsafe.Pointer(&blocks)), k.handle, uintptr(threads), uintptr(shared), uintptr(flags))
+	return int(blocks), err
+}
+
 func (k *kernel) Attribute(a device.KernelAttribute) (int, error) {
 	var value int32
-	err := k.gpu.call(driver.funcGetAttribute, uintptr(unsafe.Pointer(&value)), uintptr(a), k.handle)
+	err := k.gpu.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&value)), uintptr(a), k.handle)
 	return int(value), err
 }
 
 func (k *kernel) SetAttribute(a device.KernelAttribute, value int) error {
-	return k.gpu.call(driver.funcSetAttribute, k.handle, uintptr(a), uintptr(value))
+	if a == device.KernelCachePreference {
+		return k.gpu.call(cuFuncSetCacheConfig, k.handle, uintptr(value))
+	}
+	return k.gpu.call(cuFuncSetAttribute, k.handle, uintptr(a), uintptr(value))
 }

@@ -72,7 +72,7 @@ func omp_target_memset(to uintptr, value int32, size uint64, number int32) uintp
 	case to == 0 || size == 0:
 	case t == nil:
 		libc.Fill(to, byte(value), size)
-	case t.Fill(to, byte(value), size, device.Blocking) != nil || t.FinishStream(device.DefaultStream, true) != nil:
+	case t.Fill(device.Bytes(to, byte(value), size), device.Blocking) != nil || t.FinishStream(device.DefaultStream, true) != nil:
 		libc.Fatal("omp_target_memset was given %d bytes at %#x, which are not memory of device %d", size, to, number)
 	}
 	return to

@@ -100,10 +100,17 @@ var (
 	ptxVersion = regexp.MustCompile(`(?m)^\.version (\d+)\.(\d+)`)
 )
 
+func isNative(c offload.Container) bool {
+	return strings.HasPrefix(c.Strings[offload.KeyTriple], "x86_64")
+}
+
 // pick returns which of a library's images to load: for a GPU, the newest that it can run.
 func (t *target) pick(images []offload.Container) (int, error) {
 	if t.gpu == nil {
-		i := slices.IndexFunc(images, func(c offload.Container) bool { return strings.HasPrefix(c.Strings[offload.KeyTriple], "x86_64") })
+		i := slices.IndexFunc(images, isNative)
+		if choice, _ := device.Chosen(); i < 0 && choice == device.OnlyCPU { // else the host is the quicker fallback
+			i = slices.IndexFunc(images, func(c offload.Container) bool { return c.Kind == offload.PTX })
+		}
 		if i < 0 {
 			return 0, errors.New("there is no CPU image; rebuild with --offload-arch=cpu as well")
 		}

@@ -118,7 +118,7 @@ func (t *target) runStructors(m *image, kind string) error {
 		}
 	}
 	if err == nil {
-		err = t.launchAndWait(kernel, &device.Launch{Grid: [3]uint32{1, 1, 1}, Block: [3]uint32{1, 1, 1}})
+		err = t.launchAndWait(kernel, device.Launch{Grid: [3]uint32{1, 1, 1}, Block: [3]uint32{1, 1, 1}})
 	}
 	if err != nil {
 		return fmt.Errorf("cannot run the device's __%s_array: %w", kind, err)
@@ -184,7 +184,7 @@ func (r *run) launchEnvironment(d device.Device) (uintptr, error) {
 	return upload(d, &r.private, launchEnvironment{buffer: buffer})
 }
 
-func (t *target) launchAndWait(k device.Kernel, l *device.Launch) error {
+func (t *target) launchAndWait(k device.Kernel, l device.Launch) error {
 	if err := k.Launch(l); err != nil {
 		return err
 	}

@@ -126,6 +126,7 @@ func registeredImages() (libraries [][]offload.Container, err error) {
 type image struct {
 	device.Module
 	code        []byte
+	forGPU      bool // even if the CPU runs it
 	entries     map[uintptr][]entry
 	allocations []uintptr
 }
@@ -133,6 +134,8 @@ type image struct {
 type region struct {
 	device.Kernel
 	name string
+
+	forGPU bool
 
 	// These are for a GPU.
 	environment kernelEnvironment
@@ -187,7 +190,7 @@ func (t *target) loadLibrary(address uintptr) error {
 			return err
 		}
 	}
-	if t.gpu != nil && !loaded {
+	if m.forGPU && !loaded {
 		return t.startImage(m)
 	}
 	return nil
@@ -202,11 +205,12 @@ func (t *target) load(d *descriptor) (*image, error) {
 	if err != nil {
 		return nil, err
 	}
-	if libc.Tracing() && t.gpu != nil {
+	forGPU := !isNative(images[i])
+	if libc.Tracing() && forGPU {
 		libc.Report("load the image for %s on device %d", images[i].Strings[offload.KeyArch], t.number)
 	}
-	module, err := t.Load(device.Image{Native: images[i].Image})
-	return &image{Module: module, code: images[i].Image, entries: map[uintptr][]entry{}}, err
+	module, err := t.Load(device.Image{Bare: images[i].Image})
+	return &image{Module: module, code: images[i].Image, forGPU: forGPU, entries: map[uintptr][]entry{}}, err
 }
 
 func (t *target) bind(m *image, e entry) error {
@@ -222,7 +226,7 @@ func (t *target) bind(m *image, e entry) error {
 	case e.size == 0:
 		// A region that the image lacks is an error only when it is run.
 		if k, err := m.Kernel(name); err == nil {
-			if t.kernels[e.host] = (&region{Kernel: k, name: name}); t.gpu != nil {
+			if t.kernels[e.host] = (&region{Kernel: k, name: name, forGPU: m.forGPU}); m.forGPU {
 				return t.describeRegion(m, t.kernels[e.host])
 			}
 		}
@@ -255,7 +259,7 @@ func (t *target) unload(descriptor uintptr) {
 	}
 	t.mu.Unlock()
 	for _, m := range unused { // its destructors may call the runtime
-		if t.gpu != nil { // at exit the driver may be gone already, so errors say nothing
+		if m.forGPU { // at exit the driver may be gone already, so errors say nothing
 			_ = t.runStructors(m, "fini")
 		}
 		for _, allocation := range m.allocations {

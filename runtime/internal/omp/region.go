@@ -52,13 +52,13 @@ func __tgt_target_kernel(at uintptr, number int64, _teams, _threads int32, id, a
 		}
 		return r.prepare(&t.data, written)
 	})
-	launch := &device.Launch{Words: r.words}
-	if t.gpu != nil {
+	launch := device.Launch{Words: r.words}
+	if r.forGPU {
 		launch.Grid, launch.Block = r.shape(a)
 		launch.Shared = uint64(a.shared)
 	}
 	if libc.Tracing() {
-		libc.Report("launch %s%s", r.name, map[bool]string{true: fmt.Sprintf(", %d teams of %d threads", launch.Grid[0], launch.Block[0])}[t.gpu != nil])
+		libc.Report("launch %s%s", r.name, map[bool]string{true: fmt.Sprintf(", %d teams of %d threads", launch.Grid[0], launch.Block[0])}[r.forGPU])
 	}
 	if err := t.launchAndWait(r.Kernel, launch); err != nil {
 		libc.Fatal("%scannot run %s: %v", where, r.name, err)

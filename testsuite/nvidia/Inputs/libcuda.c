@@ -26,8 +26,8 @@
 enum { FIRST_HANDLE = 40 }; /* so that an ordinal is not a CUdevice */
 enum kind { STREAM = 0x5717, EVENT, MODULE, FUNCTION };
 
-struct CUctx_st { int retained; };
-struct CUstream_st { enum kind kind; int number; };
+struct CUctx_st { int retained; unsigned flags; CUfunc_cache cache; size_t limits[CU_LIMIT_MAX]; };
+struct CUstream_st { enum kind kind; int number; unsigned flags; int priority; };
 struct CUevent_st { enum kind kind; int recorded; };
 struct CUmod_st { enum kind kind; CUcontext context; const char *entries; uint64_t size; int variable; struct global *globals; };
 struct CUfunc_st { enum kind kind; CUmodule module; char *name; };
@@ -86,6 +86,21 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) { ENTER; REQUIRE(contexts[or
 CUresult cuDevicePrimaryCtxReset(CUdevice device) { ENTER; LOG("device %d", ordinal(device)); DONE; }
 CUresult cuCtxSetCurrent(CUcontext context) { ENTER; REQUIRE(context >= contexts && context < contexts + 4); current = context; DONE; }
 CUresult cuCtxSynchronize(void) { ENTER_CONTEXT; LOG("device %td", current - contexts); DONE; }
+CUresult cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags) { ENTER; contexts[ordinal(device)].flags = flags; DONE; }
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *active) {
+  ENTER;
+  *flags = contexts[ordinal(device)].flags, *active = contexts[ordinal(device)].retained;
+  DONE;
+}
+CUresult cuCtxSetLimit(CUlimit limit, size_t value) { ENTER_CONTEXT; current->limits[limit] = value; DONE; }
+CUresult cuCtxGetLimit(size_t *value, CUlimit limit) { ENTER_CONTEXT; *value = current->limits[limit]; DONE; }
+CUresult cuCtxSetCacheConfig(CUfunc_cache cache) { ENTER_CONTEXT; current->cache = cache; DONE; }
+CUresult cuCtxGetCacheConfig(CUfunc_cache *cache) { ENTER_CONTEXT; *cache = current->cache; DONE; }
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) { ENTER; *can = ordinal(device) < ordinal(peer); DONE; }
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) { ENTER_CONTEXT; REQUIRE(peer->retained && !flags); LOG("device %td", peer - contexts); DONE; }
+CUresult cuCtxDisablePeerAccess(CUcontext peer) { ENTER_CONTEXT; LOG("device %td", peer - contexts); DONE; }
+CUresult cuProfilerStart(void) { ENTER_CONTEXT; LOG("on"); DONE; }
+CUresult cuProfilerStop(void) { ENTER_CONTEXT; LOG("off"); DONE; }
 
 static uint64_t field(const char *at, size_t size) {
   uint64_t value = 0;
@@ -96,7 +111,7 @@ static uint64_t field(const char *at, size_t size) {
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) {
   ENTER;
   REQUIRE(current && current->retained && (uintptr_t)image % 8 == 0);
-  if (field(image, 8) != 0x00100001BA55ED50) { /* OpenMP's PTX comes bare */
+  if (field(image, 8) != 0x00100001BA55ED50) { /* OpenMP's and MLIR's PTX comes bare */
     const char *target = strstr(image, ".target sm_");
     REQUIRE(target && atoi(target + 11) <= setting("DOUBLE_SM", 80));
     LOG("PTX for sm_%d on device %td", atoi(target + 11), current - contexts);
@@ -194,6 +209,20 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gx, unsigned gy, unsigned gz, uns
   DONE;
 }
 
+CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction f, void **params, void **extra) {
+  ENTER_CONTEXT;
+  for (unsigned i = 0; i < c->numAttrs; i++) LOG("attribute %d is %d", c->attrs[i].id, c->attrs[i].value.cooperative);
+  return cuLaunchKernel(f, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX, c->blockDimY, c->blockDimZ, c->sharedMemBytes, c->hStream, params, extra);
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, CUfunction f, int threads, size_t shared, unsigned flags) {
+  ENTER_CONTEXT;
+  REQUIRE(f->kind == FUNCTION && !flags);
+  *blocks = threads + (int)shared;
+  DONE;
+}
+
+CUresult cuFuncSetCacheConfig(CUfunction f, CUfunc_cache cache) { ENTER_CONTEXT; REQUIRE(f->kind == FUNCTION); LOG("%d", cache); DONE; }
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute a, CUfunction f) { ENTER_CONTEXT; REQUIRE(f->kind == FUNCTION); *value = 1000 + (int)a; DONE; }
 CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute a, int value) {
   ENTER_CONTEXT;
@@ -227,6 +256,63 @@ CUresult cuMemHostAlloc(void **p, size_t size, unsigned flags) { ENTER_CONTEXT; 
 CUresult cuMemHostGetDevicePointer(CUdeviceptr *p, void *host, unsigned flags) { ENTER_CONTEXT; REQUIRE(!flags); *p = (CUdeviceptr)host; DONE; }
 CUresult cuMemFree(CUdeviceptr p) { ENTER_CONTEXT; release((void *)p, 'd'); DONE; }
 CUresult cuMemFreeHost(void *p) { ENTER_CONTEXT; release(p, 'h'); DONE; }
+CUresult cuMemAllocAsync(CUdeviceptr *p, size_t size, CUstream s) { ENTER_CONTEXT; LOG("%zu, stream %d", size, number(s)); *p = (CUdeviceptr)allocate(size, 'd'); DONE; }
+CUresult cuMemFreeAsync(CUdeviceptr p, CUstream s) { ENTER_CONTEXT; LOG("stream %d", number(s)); release((void *)p, 'd'); DONE; }
+CUresult cuMemHostRegister(void *p, size_t size, unsigned flags) { ENTER_CONTEXT; REQUIRE(p); LOG("%zu, flags %u", size, flags); DONE; }
+CUresult cuMemHostUnregister(void *p) { ENTER_CONTEXT; REQUIRE(p); LOG("done"); DONE; }
+CUresult cuMemHostGetFlags(unsigned *flags, void *p) { ENTER_CONTEXT; REQUIRE(p); *flags = CU_MEMHOSTALLOC_DEVICEMAP; DONE; }
+CUresult cuStreamAttachMemAsync(CUstream s, CUdeviceptr p, size_t size, unsigned flags) { ENTER_CONTEXT; REQUIRE(p); LOG("%zu, flags %u, stream %d", size, flags, number(s)); DONE; }
+
+/* CUDA 12's cuda.h declares these two as the driver of any later version still has them. */
+CUresult cuMemAdvise(CUdeviceptr p, size_t size, CUmem_advise advice, CUdevice where) { ENTER_CONTEXT; REQUIRE(p); LOG("%zu, advice %d, at %d", size, advice, where); DONE; }
+CUresult cuMemPrefetchAsync(CUdeviceptr p, size_t size, CUdevice where, CUstream s) { ENTER_CONTEXT; REQUIRE(p); LOG("%zu, at %d, stream %d", size, where, number(s)); DONE; }
+
+/* Every address is the second device's. */
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *asked, void **values, CUdeviceptr p) {
+  ENTER_CONTEXT;
+  for (unsigned i = 0; i < count; i++) switch (asked[i]) {
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: *(unsigned *)values[i] = CU_MEMORYTYPE_DEVICE; break;
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED: *(unsigned *)values[i] = 0; break;
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *)values[i] = 1; break;
+    case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: *(CUdeviceptr *)values[i] = p; break;
+    default: REQUIRE(asked[i] == CU_POINTER_ATTRIBUTE_HOST_POINTER), *(void **)values[i] = NULL;
+    }
+  DONE;
+}
+
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D *c) {
+  ENTER_CONTEXT;
+  REQUIRE(c->srcMemoryType == CU_MEMORYTYPE_UNIFIED && c->dstMemoryType == CU_MEMORYTYPE_UNIFIED && c->srcHeight >= c->Height && c->dstHeight >= c->Height);
+  LOG("%zu by %zu by %zu", c->WidthInBytes, c->Height, c->Depth);
+  for (size_t z = 0; z < c->Depth; z++)
+    for (size_t y = 0; y < c->Height; y++)
+      memcpy((char *)c->dstDevice + (z * c->dstHeight + y) * c->dstPitch, (char *)c->srcDevice + (z * c->srcHeight + y) * c->srcPitch, c->WidthInBytes);
+  DONE;
+}
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *c, CUstream s) { ENTER_CONTEXT; LOG("stream %d", number(s)); return cuMemcpy3D(c); }
+CUresult cuMemsetD2D8(CUdeviceptr to, size_t pitch, unsigned char value, size_t width, size_t height) {
+  ENTER_CONTEXT;
+  LOG("%zu by %zu", width, height);
+  for (size_t y = 0; y < height; y++) memset((char *)to + y * pitch, value, width);
+  DONE;
+}
+CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, unsigned char value, size_t width, size_t height, CUstream s) {
+  ENTER_CONTEXT;
+  LOG("stream %d", number(s));
+  return cuMemsetD2D8(to, pitch, value, width, height);
+}
+CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream s) {
+  ENTER_CONTEXT;
+  LOG("%zu, stream %d", count, number(s));
+  while (count--) ((unsigned short *)to)[count] = value;
+  DONE;
+}
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream s) {
+  ENTER_CONTEXT;
+  LOG("%zu, stream %d", count, number(s));
+  while (count--) ((unsigned *)to)[count] = value;
+  DONE;
+}
 CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t size) { ENTER_CONTEXT; LOG("%zu", size); memcpy((void *)to, (void *)from, size); DONE; }
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
   ENTER_CONTEXT;
@@ -242,7 +328,17 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size, CUstr
   DONE;
 }
 
-CUresult cuStreamCreate(CUstream *stream, unsigned flags) { ENTER_CONTEXT; LOG("flags %u", flags); NEW(stream, STREAM, ++streams); DONE; }
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority) {
+  ENTER_CONTEXT;
+  LOG("flags %u", flags);
+  NEW(stream, STREAM, ++streams, flags, priority);
+  DONE;
+}
+CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) { ENTER_CONTEXT; *least = 0, *greatest = -5; DONE; }
+CUresult cuStreamGetFlags(CUstream stream, unsigned *flags) { ENTER_CONTEXT; *flags = number(stream) ? stream->flags : 0; DONE; }
+CUresult cuStreamGetPriority(CUstream stream, int *priority) { ENTER_CONTEXT; *priority = number(stream) ? stream->priority : 0; DONE; }
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn f, void *data) { ENTER_CONTEXT; LOG("stream %d", number(stream)); f(data); DONE; }
+CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback f, void *data, unsigned flags) { ENTER_CONTEXT; REQUIRE(!flags); f(stream, CUDA_SUCCESS, data); DONE; }
 CUresult cuStreamDestroy(CUstream stream) { ENTER_CONTEXT; LOG("stream %d", number(stream)); stream->kind = 0; DONE; }
 CUresult cuStreamSynchronize(CUstream stream) { ENTER_CONTEXT; LOG("stream %d", number(stream)); DONE; }
 CUresult cuStreamQuery(CUstream stream) { ENTER_CONTEXT; number(stream); return CUDA_ERROR_NOT_READY; }

@@ -66,7 +66,7 @@ HELPER __attribute__((noinline)) int run_block(struct goffload_launch *launch, c
   resume(&b, 0, 0, threads);
   if (s->waits) {
     struct barrier barriers[BARRIERS] = {0};
-    for (b.barriers = barriers; step(&b);) continue;
+    for (b.barriers = barriers; !__atomic_load_n(launch->abandoned, __ATOMIC_RELAXED) && step(&b);) continue;
   }
   return GOFFLOAD_DONE;
 }

@@ -1,0 +1,60 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"slices"
+
+	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/job"
+	"goffload/driver/internal/plan"
+)
+
+// Toolchain returns the path of a CMake toolchain file for the tools that the options choose.
+func Toolchain(ctx context.Context, inv Invocation) (string, error) {
+	return installFor(ctx, inv, plan.CMake)
+}
+
+// Headers returns the folder of the headers that programs may include, whatever compiles them.
+func Headers(ctx context.Context, inv Invocation) (string, error) {
+	return installFor(ctx, inv, plan.Headers)
+}
+
+// Library returns the path of a shared library that has the runtime of MLIR and Polly.
+func Library(ctx context.Context, inv Invocation) (string, error) {
+	return installFor(ctx, inv, plan.Library)
+}
+
+// An installation plans to put something in the store, and returns its path there.
+type installation func(*cmdline.Request, plan.Environment) (job.Graph, string, error)
+
+func installFor(ctx context.Context, inv Invocation, i installation) (string, error) {
+	c, err := readToolOptions(inv)
+	if err != nil {
+		return "", err
+	}
+	return c.install(ctx, inv, i)
+}
+
+func (c command) install(ctx context.Context, inv Invocation, i installation) (string, error) {
+	graph, path, err := i(c.Request, c.env)
+	if err != nil {
+		return "", err
+	}
+	return path, execute(ctx, inv, graph, job.Runner{Limit: 1, Notices: inv.Stderr})
+}
+
+const runtimeHeader = "goffload/runtime.h"
+
+// mentions reports whether a source itself holds one of the words. That is all that
+// tells a program which uses those headers or that library from one for clang alone.
+func (c command) mentions(words ...string) bool {
+	return slices.ContainsFunc(c.Inputs(), func(in cmdline.Input) bool {
+		if info, err := os.Stat(in.Path); err != nil || !in.Source || !info.Mode().IsRegular() { // a pipe can be read only once
+			return false
+		}
+		text, _ := os.ReadFile(in.Path) // clang reports it
+		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+	})
+}

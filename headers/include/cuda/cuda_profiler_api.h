@@ -1,0 +1,2 @@
+/* cudaProfilerStart and cudaProfilerStop are declared with the rest. */
+#include "cuda_runtime_api.h"

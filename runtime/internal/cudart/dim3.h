@@ -1,5 +1,0 @@
-#pragma once
-
-typedef struct {
-  unsigned x, y, z;
-} dim3;

@@ -1,0 +1,124 @@
+// Package mlir is the runtime that MLIR's gpu dialect is lowered to calls of, on CUDA's devices.
+//
+// MLIR 19 and 22 leave out the last argument of mgpuModuleLoadJIT, so that is never read.
+package mlir
+
+/*
+static inline int *default_device(void) {
+  static _Thread_local int ordinal;
+  return &ordinal;
+}
+*/
+import "C"
+
+import (
+	"bytes"
+	"math"
+
+	"goffload/bundler/fatbin"
+	"goffload/runtime/internal/client"
+	"goffload/runtime/internal/cudart"
+	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/libc"
+)
+
+func current() device.Device {
+	d, err := cudart.Device(int32(*C.default_device()))
+	client.Check("MLIR's runtime has no device", err)
+	return d
+}
+
+//export mgpuSetDefaultDevice
+func mgpuSetDefaultDevice(ordinal int32) {
+	_, err := cudart.Device(ordinal)
+	client.Check("mgpuSetDefaultDevice", err)
+	*C.default_device() = C.int(ordinal)
+}
+
+//export mgpuModuleLoad
+func mgpuModuleLoad(data uintptr, size uint64) uintptr {
+	const call = "mgpuModuleLoad"
+	image := libc.Slice[byte](data, int(size))
+	if _, err := fatbin.Size(image); err == nil {
+		return client.Load(call, current(), device.Image{Fatbinary: image})
+	}
+	if bytes.HasPrefix(image, []byte("BC\xC0\xDE")) {
+		libc.Fatal("%s: no device loads bitcode; use gpu-module-to-binary{format=isa}", call)
+	}
+	return client.Load(call, current(), device.Image{Bare: image})
+}
+
+//export mgpuModuleLoadJIT
+func mgpuModuleLoadJIT(ptx uintptr) uintptr {
+	return client.Load("mgpuModuleLoadJIT", current(), device.Image{Bare: []byte(libc.String(ptx))})
+}
+
+// mgpuModuleUnload only checks the handle; see client.Modules.
+//
+//export mgpuModuleUnload
+func mgpuModuleUnload(module uintptr) { client.Modules.Get("mgpuModuleUnload", module) }
+
+//export mgpuModuleGetFunction
+func mgpuModuleGetFunction(module, name uintptr) uintptr {
+	return client.FindKernel("mgpuModuleGetFunction", module, libc.String(name))
+}
+
+//export mgpuLaunchKernel
+func mgpuLaunchKernel(kernel, gridX, gridY, gridZ, blockX, blockY, blockZ uintptr, shared int32, stream, arguments, extra uintptr) {
+	const call, sharedWithoutAsking = "mgpuLaunchKernel", 48 << 10
+	if extra != 0 || shared < 0 || max(gridX, gridY, gridZ, blockX, blockY, blockZ) > math.MaxInt32 {
+		libc.Fatal("%s: a size is out of range, or the arguments are not an array of pointers", call)
+	}
+	k := client.Kernels.Get(call, kernel)
+	if shared > sharedWithoutAsking {
+		client.Check(call, k.SetAttribute(device.KernelMaxDynamicShared, int(shared)))
+	}
+	client.Check(call, k.Launch(device.Launch{
+		Grid: [3]uint32{uint32(gridX), uint32(gridY), uint32(gridZ)}, Block: [3]uint32{uint32(blockX), uint32(blockY), uint32(blockZ)},
+		Shared: uint64(shared), Stream: device.Stream(stream), Pointers: arguments,
+	}))
+}
+
+//export mgpuStreamCreate
+func mgpuStreamCreate() uintptr {
+	s, err := current().NewStream(device.NonBlocking, 0)
+	client.Check("mgpuStreamCreate", err)
+	return uintptr(s)
+}
+
+//export mgpuStreamDestroy
+func mgpuStreamDestroy(stream uintptr) {
+	client.Check("mgpuStreamDestroy", current().DestroyStream(device.Stream(stream)))
+}
+
+//export mgpuStreamSynchronize
+func mgpuStreamSynchronize(stream uintptr) {
+	client.Check("mgpuStreamSynchronize", current().FinishStream(device.Stream(stream), true))
+}
+
+//export mgpuStreamWaitEvent
+func mgpuStreamWaitEvent(stream, event uintptr) {
+	client.Check("mgpuStreamWaitEvent", current().Order(device.Stream(stream), device.Event(event)))
+}
+
+//export mgpuEventCreate
+func mgpuEventCreate() uintptr {
+	e, err := current().NewEvent(device.EventWithoutTiming)
+	client.Check("mgpuEventCreate", err)
+	return uintptr(e)
+}
+
+//export mgpuEventDestroy
+func mgpuEventDestroy(event uintptr) {
+	client.Check("mgpuEventDestroy", current().DestroyEvent(device.Event(event)))
+}
+
+//export mgpuEventSynchronize
+func mgpuEventSynchronize(event uintptr) {
+	client.Check("mgpuEventSynchronize", current().FinishEvent(device.Event(event), true))
+}
+
+//export mgpuEventRecord
+func mgpuEventRecord(event, stream uintptr) {
+	client.Check("mgpuEventRecord", current().Record(device.Event(event), device.Stream(stream)))
+}
