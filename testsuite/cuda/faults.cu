@@ -26,9 +26,8 @@ int main() {
   for (auto kernel : kernels) {
     kernel<<<4, 32>>>();
     void *memory;
-    printf("%s", cudaGetErrorName(cudaGetLastError()));
-    printf(" %s", cudaGetErrorName(cudaDeviceSynchronize()));
-    printf(" %s\n", cudaGetErrorName(cudaMalloc(&memory, 1)));
+    cudaError_t launched = cudaGetLastError(), finished = cudaDeviceSynchronize(), later = cudaMalloc(&memory, 1);
+    printf("%s %s %s\n", cudaGetErrorName(launched), cudaGetErrorName(finished), cudaGetErrorName(later));
     cudaDeviceReset();
     cudaGetLastError();
   }

@@ -45,5 +45,7 @@ int main() {
   if (cudaGetDeviceProperties(&device, 0) == cudaSuccess) cudaMallocManaged(&out, sizeof *out);
   *out = 0;
   store<<<1, 1>>>(out, 42);
-  printf("%s: %s %d\n", device.name[0] ? device.name : "none", cudaGetErrorName(cudaGetLastError()), *out);
+  cudaError_t launched = cudaGetLastError();
+  if (launched == cudaSuccess) cudaDeviceSynchronize();
+  printf("%s: %s %d\n", device.name[0] ? device.name : "none", cudaGetErrorName(launched), *out);
 }

@@ -12,5 +12,5 @@ int main() {
   int *out;
   cudaMallocManaged(&out, sizeof *out);
   store<<<1, 1>>>(out, 1);
-  return cudaGetLastError() != cudaSuccess || *out != 84;
+  return cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess || *out != 84;
 }

@@ -85,7 +85,7 @@ func (s Install) build(ctx context.Context, sh *job.Shell, outputs []string) (er
 		_, _ = fmt.Fprintln(sh.Notices, "goffload:", s.Notice) // the work matters, not the notice
 	}
 	work := s.Dir + ".partial" // ours, under the lock
-	if err := os.RemoveAll(work); err != nil {
+	if err := errors.Join(os.RemoveAll(work), os.Mkdir(work, 0o777)); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(work)) }()

@@ -24,8 +24,18 @@ type module struct {
 
 var modules ranges.Map[*module]
 
+func isELF(code []byte) bool { return bytes.HasPrefix(code, []byte("\x7fELF")) }
+
+func isNative(code []byte) bool {
+	const machine, x86 = 18, 62 // e_machine and EM_X86_64
+	return isELF(code) && len(code) > machine && code[machine] == x86
+}
+
 // lowered returns the CPU image of anything but a native one.
 func lowered(image device.Image) (entry *cpuimage.Entry, err error) {
+	if isELF(image.Bare) {
+		return nil, device.NoImageForDevice.Explain("it is a GPU's machine code, and the CPU runs only PTX")
+	}
 	if image.Bare != nil {
 		if entry, err = lowering.Image(bytes.TrimRight(image.Bare, "\x00")); err != nil {
 			return nil, device.NoImageForDevice.Explain("its PTX has no CPU image, and %v", err)
@@ -49,7 +59,7 @@ func lowered(image device.Image) (entry *cpuimage.Entry, err error) {
 
 func (d *cpu) Load(image device.Image) (_ device.Module, err error) {
 	m, code := &module{device: d}, image.Bare
-	if !bytes.HasPrefix(code, []byte("\x7fELF")) {
+	if !isNative(code) {
 		entry, err := lowered(image)
 		if err != nil {
 			return nil, err

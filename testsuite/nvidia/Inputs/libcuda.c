@@ -263,7 +263,6 @@ CUresult cuMemHostUnregister(void *p) { ENTER_CONTEXT; REQUIRE(p); LOG("done"); 
 CUresult cuMemHostGetFlags(unsigned *flags, void *p) { ENTER_CONTEXT; REQUIRE(p); *flags = CU_MEMHOSTALLOC_DEVICEMAP; DONE; }
 CUresult cuStreamAttachMemAsync(CUstream s, CUdeviceptr p, size_t size, unsigned flags) { ENTER_CONTEXT; REQUIRE(p); LOG("%zu, flags %u, stream %d", size, flags, number(s)); DONE; }
 
-/* CUDA 12's cuda.h declares these two as the driver of any later version still has them. */
 CUresult cuMemAdvise(CUdeviceptr p, size_t size, CUmem_advise advice, CUdevice where) { ENTER_CONTEXT; REQUIRE(p); LOG("%zu, advice %d, at %d", size, advice, where); DONE; }
 CUresult cuMemPrefetchAsync(CUdeviceptr p, size_t size, CUdevice where, CUstream s) { ENTER_CONTEXT; REQUIRE(p); LOG("%zu, at %d, stream %d", size, where, number(s)); DONE; }
 
