@@ -28,7 +28,7 @@ config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".cu", ".cl", ".test"]
 config.excludes = ["Inputs"]
 if lit_config.params.get("after"):
-    config.excludes += ["gpu-pack", "nvidia", "runtime", "ccache.test", "cleanup.test"]
+    config.excludes += ["gpu-pack", "nvidia", "runtime", "ccache.test", "cleanup.test", "algorithms.cu", "objects.test"]
 config.test_source_root = str(suite)
 config.test_exec_root = str(build / f"lit-{clang}")
 

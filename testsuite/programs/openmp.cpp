@@ -4,6 +4,9 @@
 // REQUIRES: openmp
 // RUN: %openmp --driver-mode=g++ -O2 -g %s -o %t && %t
 // RUN: %if clang-19 %{ %openmp --driver-mode=g++ -O1 -DVENDOR --goffload-runtime=vendor %s -o %t && %t --list | grep -v strides | xargs -n 1 %t %}
+//
+// NVPTX's image, with LLVM's device runtime in it, runs on the CPU through the lowering of PTX.
+// RUN: %if clang-19 %{ %builtin -fopenmp --offload-arch=sm_80 --driver-mode=g++ -O2 %s -o %t && %t %}
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>

@@ -52,6 +52,7 @@ const (
 	warpSize       = 32
 	defaultThreads = 128
 	defaultTeams   = 3200
+	noTeams        = -1 // for a region without a teams construct
 )
 
 var teamLimit, threadLimit = limitIn("OMP_NUM_TEAMS"), limitIn("OMP_TEAMS_THREAD_LIMIT")
@@ -160,6 +161,8 @@ func (r *region) shape(a *kernelArguments) (grid, block [3]uint32) {
 
 	teams := uint64(defaultTeams)
 	switch {
+	case int32(a.teams[0]) == noTeams:
+		teams = 1
 	case int32(a.teams[0]) > 0:
 		teams = uint64(a.teams[0])
 	case a.iterations > 0 && mode == spmdMode: // an iteration for each thread
