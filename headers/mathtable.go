@@ -14,6 +14,8 @@ type mathRow struct {
 	// What each provider calls the function, without its prefix and type suffix.
 	// Empty means the row's name, and lacks that the body serves, if there is one.
 	libdevice, ocml, libclc string
+	// beforeLibclc is C that answers for the arguments that libclc gets wrong. See docs/accuracy.md.
+	beforeLibclc string
 
 	// body is C for the double version, over parameters a, b, c and d. The float
 	// version calls it, unless the row has a floatBody.
@@ -45,9 +47,18 @@ var realRows = []mathRow{
 	{names: "copysign fmax fmin", shape: "T: T, T", native: true},
 	{names: "fma", shape: "T: T, T, T", native: true},
 
-	{names: "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh", shape: "T: T"},
-	{names: "exp exp2 expm1 log log2 log10 log1p logb cbrt erf erfc lgamma", shape: "T: T"},
-	{names: "atan2 hypot pow fmod remainder nextafter fdim", shape: "T: T, T"},
+	{names: "cos asin acos tanh asinh acosh atanh", shape: "T: T"},
+	{names: "sin tan atan expm1 erf", shape: "T: T", beforeLibclc: "if (a == 0) return a;"},
+	{names: "sinh cosh", shape: "T: T", beforeLibclc: "if (a != a) return a;"}, // it would index a table
+	{names: "log log2 log10 log1p logb cbrt", shape: "T: T"},
+	{names: "atan2 hypot pow nextafter fdim", shape: "T: T, T"},
+	// In float, libclc flushes subnormal numbers to zero, or loses digits.
+	{names: "exp", shape: "T: T", beforeLibclc: "if (sizeof a == 4 && a < -87) return exp(a);"},
+	{names: "exp2", shape: "T: T", beforeLibclc: "if (sizeof a == 4 && a < -125) return exp2(a);"},
+	{names: "erfc", shape: "T: T", beforeLibclc: "if (sizeof a == 4) return erfc(a);"},
+	{names: "lgamma", shape: "T: T", beforeLibclc: "if (sizeof a == 4) return lgamma(a);"},
+	{names: "fmod", shape: "T: T, T", beforeLibclc: "if (sizeof a == 4) return fmod(a, b);"},
+	{names: "remainder", shape: "T: T, T", beforeLibclc: "if (sizeof a == 4) return remainder(a, b);"},
 	{names: "ilogb", shape: "int: T"},
 	{names: "ldexp", shape: "T: T, int"},
 	{names: "scalbn", shape: "T: T, int", libclc: "ldexp"},
@@ -116,16 +127,16 @@ var realRows = []mathRow{
 var extraRows = []mathRow{
 	{names: "rsqrt", shape: "T: T", body: "return 1 / sqrt(a);"},
 	{names: "rcbrt", shape: "T: T", libclc: lacks, body: "return 1 / cbrt(a);"},
-	{names: "rhypot", shape: "T: T, T", libclc: lacks, body: "return 1 / hypot(a, b);"},
+	{names: "rhypot", shape: "T: T, T", libclc: lacks, body: "double h = hypot(a, b); return h > __DBL_MAX__ ? 0.5 / hypot(a / 2, b / 2) : 1 / h;"},
 	{names: "norm3d", shape: "T: T, T, T", ocml: "len3", libclc: lacks, body: "return hypot(hypot(a, b), c);"},
 	{names: "rnorm3d", shape: "T: T, T, T", ocml: "rlen3", libclc: lacks, body: "return 1 / norm3d(a, b, c);"},
 	{names: "norm4d", shape: "T: T, T, T, T", ocml: "len4", libclc: lacks, body: "return hypot(hypot(a, b), hypot(c, d));"},
 	{names: "rnorm4d", shape: "T: T, T, T, T", ocml: "rlen4", libclc: lacks, body: "return 1 / norm4d(a, b, c, d);"},
-	{names: "sinpi", shape: "T: T", body: `
+	{names: "sinpi", shape: "T: T", libclc: lacks, body: `
   double r = remainder(a, 2);
   if (fabs(r) > 0.5) r = copysign(1, r) - r;
   return r == 0 ? copysign(0, a) : sin(3.14159265358979323846 * r);`},
-	{names: "cospi", shape: "T: T", body: `
+	{names: "cospi", shape: "T: T", libclc: lacks, body: `
   double r = fabs(remainder(a, 2));
   return r < 0.25 ? cos(3.14159265358979323846 * r) : sinpi(0.5 - r);`},
 	{
@@ -146,7 +157,8 @@ var extraRows = []mathRow{
   double x = 0.70710678 * (t - (2.30753 + 0.27061 * t) / (1 + t * (0.99229 + 0.04481 * t)));
   for (int i = 0; i < 4; i++) {
     double excess = p > 0.5 ? (1 - p) - erf(x) : erfc(x) - p;
-    x += excess / (1.12837916709551257390 * exp(-x * x) - x * excess);
+    if (p > 1e-290) x += excess / (1.12837916709551257390 * exp(-x * x) - x * excess);
+    else x += (log(erfcx(x)) - fma(x, x, log(p))) * erfcx(x) / 1.12837916709551257390; /* Newton's, on logarithms */
   }
   return a > 1 ? -x : x;`},
 	{names: "erfinv", shape: "T: T", libclc: lacks, body: `
@@ -154,8 +166,12 @@ var extraRows = []mathRow{
   double x = 0.88622692545275801365 * a;
   for (int i = 0; i < 4; i++) x -= (erf(x) - a) * 0.88622692545275801365 * exp(x * x);
   return copysign(x, a);`},
-	{names: "normcdf", shape: "T: T", ocml: "ncdf", libclc: lacks, body: "return 0.5 * erfc(-0.70710678118654752440 * a);"},
-	{names: "normcdfinv", shape: "T: T", ocml: "ncdfinv", libclc: lacks, body: "return -1.41421356237309504880 * erfcinv(2 * a);"},
+	{names: "normcdf", shape: "T: T", ocml: "ncdf", libclc: lacks, body: `
+  const double high = -0.70710678118654757, low = 4.8336466567264565e-17; /* of -1 / sqrt(2) */
+  double x = high * a, tail = erfc(x);
+  if (x > 1 && x < 30) tail -= 2 * x * tail * (fma(high, a, -x) + low * a); /* for what rounding x lost */
+  return 0.5 * tail;`},
+	{names: "normcdfinv", shape: "T: T", ocml: "ncdfinv", libclc: lacks, body: "return 0 - 1.41421356237309504880 * erfcinv(2 * a);"},
 
 	// CUDA's fast intrinsics. Where no provider has an approximation they are exact.
 	{names: "__sinf", shape: "float: float", libdevice: "fast_sinf", ocml: "native_sin", libclc: lacks, body: "return sinf(a);"},

@@ -72,7 +72,9 @@ func (p Provider) Wrappers() []byte {
 		case provided || body == "":
 			local := "provided_" + f.Name
 			fmt.Fprintf(&out, "%s __asm__(%q);\n", f.prototype(local, ""), cmp.Or(symbol, f.Name))
-			body = f.forward(local, "")
+			if body = f.forward(local, ""); provided && p == Libclc {
+				body = renameCalls(f.row.beforeLibclc, wrapperName) + body
+			}
 		}
 		fmt.Fprintf(&out, "%s {\n  %s\n}\n", f.prototype(wrapperName(f), ""), body)
 	}

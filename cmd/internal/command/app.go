@@ -27,7 +27,7 @@ nvcc's too. With nothing to offload they become clang. Otherwise, these matter m
   --goffload-cl-root=DIR    name a .cl file's symbols after its path from there
   -###                      print the plan and run nothing
 
-A built program reads GOFFLOAD_DEVICE=cpu|cuda and GOFFLOAD_TRACE=1.`
+A built program reads GOFFLOAD_DEVICE=cpu|cuda, GOFFLOAD_CPU_DEVICES=N and GOFFLOAD_TRACE=1.`
 
 func newApp() *cli.App {
 	return &cli.App{
