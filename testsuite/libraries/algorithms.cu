@@ -10,6 +10,7 @@
 #include <numeric>
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
+#include <thrust/inner_product.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
 
@@ -44,6 +45,7 @@ TEST(thrust) {
   Numbers host = scattered(100003), expected(host.size());
   thrust::device_vector<int> in(host.begin(), host.end()), out(in.size());
   CHECK(thrust::reduce(in.begin(), in.end(), 7) == std::accumulate(host.begin(), host.end(), 7));
+  CHECK(thrust::inner_product(in.begin(), in.end(), in.begin(), 0L) == std::inner_product(host.begin(), host.end(), host.begin(), 0L));
 
   thrust::transform(in.begin(), in.end(), out.begin(), Triple());
   std::transform(host.begin(), host.end(), expected.begin(), Triple());

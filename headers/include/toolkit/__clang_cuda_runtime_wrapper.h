@@ -49,6 +49,11 @@
 #define _NV_RSQRT_SPECIFIER
 #endif
 
+/* Clang 19 gets pack indexing wrong. libcu++ 12.9 knows, but its test of the version passes over 19.1. */
+#if __clang_major__ == 19 && __cplusplus <= 202302L
+#undef __cpp_pack_indexing
+#endif
+
 #include_next <__clang_cuda_runtime_wrapper.h>
 
 #undef __nvvm_redux_sync_add

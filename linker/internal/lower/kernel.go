@@ -51,7 +51,7 @@ func (m *module) emitRunner(out *printer, k *function, shared sharedLayout) stri
 	m.open(out, fmt.Sprintf("static int %s(struct goffload_launch *launch, u32 x, u32 y, u32 z)", k.cName))
 	out.line("static const struct schedule schedule = {.dynamic_shared_at = %d, %s};", shared.size, schedule)
 	if m.AddressSanitizer {
-		parts := append(shared.parts, fmt.Sprintf("{%d, launch->dynamic_shared}", shared.size))
+		parts := append(slices.Clip(shared.parts), fmt.Sprintf("{%d, launch->dynamic_shared}", shared.size))
 		out.line("guard_shared(launch, (const u32[][2]){%s}, %d);", strings.Join(parts, ", "), len(parts))
 		out.line("int status = run_block(launch, &schedule, x, y, z);")
 		out.line("return UNGUARD_SHARED(launch), status; }")

@@ -32,7 +32,7 @@ func (in *instruction) eachElement(t ptxType) {
 		return both
 	}
 	do := func(opcode string, modifiers []string, operands ...ptx.Operand) {
-		in.translator.instruction(&ptx.Instruction{Opcode: opcode, Modifiers: modifiers, Operands: operands})
+		in.instruction(&ptx.Instruction{Opcode: opcode, Modifiers: modifiers, Operands: operands})
 	}
 	whole := []string{"b" + strconv.Itoa(2*t.bits())}
 	result, sources := in.Operands[0], in.Operands[1:]

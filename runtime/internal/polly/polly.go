@@ -34,11 +34,10 @@ func choose(call string, b backEnd, err error) uintptr {
 }
 
 func current() backEnd {
-	b := chosen.Load()
-	if b == nil {
+	if chosen.Load() == nil {
 		libc.Fatal("Polly's runtime has no device; call polly_initContextCUDA or polly_initContextCL first")
 	}
-	return *b
+	return *chosen.Load()
 }
 
 //export polly_initContextCUDA
