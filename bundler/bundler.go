@@ -36,17 +36,13 @@ const (
 // OffloadSectionType is SHT_LLVM_OFFLOADING.
 const OffloadSectionType = 0x6fff4c0b
 
-// Placeholder stands in for the fatbinary while CUDA's host pass runs. It is
-// not a fatbinary, so that no runtime accepts an object that was left with it.
-const Placeholder = "goffload: unbundled\n"
-
 // RegistrationPriority is just before the constructor priorities that programs may use.
 const RegistrationPriority = 100
 
 // CUDAConstructor is the function in which clang has an object register its kernels.
 const CUDAConstructor = "__cuda_module_ctor"
 
-// AttachFatbinary puts a fatbinary where a CUDA host object has Placeholder.
+// AttachFatbinary puts a fatbinary in a CUDA host object that was compiled with an empty one.
 func AttachFatbinary(object, fatbinary []byte) ([]byte, error) {
 	o, err := elfedit.Parse(object)
 	if err != nil {

@@ -16,8 +16,6 @@ import (
 	"syscall"
 
 	"goffload/driver/internal/cmdline"
-	"goffload/driver/internal/diag"
-	"goffload/driver/internal/job"
 	"goffload/driver/internal/plan"
 	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
@@ -124,7 +122,7 @@ func (c command) build(ctx context.Context, inv Invocation, env plan.Environment
 	if err != nil || c.Has("-###") {
 		return err
 	}
-	return execute(ctx, inv, graph, job.Runner{Limit: c.Jobs, Scratch: env.Scratch, Notices: inv.Stderr})
+	return c.execute(ctx, inv, env, graph)
 }
 
 // readAll does not make an interrupt wait for the end of the input.
@@ -223,22 +221,4 @@ func withScratch(env plan.Environment, use func(plan.Environment) error) (err er
 		return err
 	}
 	return use(env)
-}
-
-// execute runs a graph, and prints what its jobs did.
-func execute(ctx context.Context, inv Invocation, graph job.Graph, runner job.Runner) error {
-	results := runner.Run(ctx, graph)
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	_, err := io.WriteString(inv.Stderr, diag.Report(graph, results))
-	for _, result := range results {
-		if err == nil && len(result.Stdout) > 0 {
-			_, err = inv.Stdout.Write(result.Stdout)
-		}
-		if result.Err != nil {
-			err = ErrFailed
-		}
-	}
-	return err
 }

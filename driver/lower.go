@@ -13,7 +13,6 @@ import (
 
 	"goffload/bundler"
 	"goffload/bundler/fatbin"
-	"goffload/driver/internal/job"
 	"goffload/driver/internal/plan"
 	"goffload/internal/target"
 )
@@ -44,7 +43,7 @@ func Lower(ctx context.Context, inv Invocation) error {
 		if err := os.WriteFile(path, text, 0o666); err != nil {
 			return err
 		}
-		return execute(ctx, inv, plan.Lower(c.Request, env, path, arch), job.Runner{Limit: 1, Scratch: env.Scratch})
+		return executeAlone(ctx, inv, plan.Lower(c.Request, env, path, arch), env.Scratch)
 	})
 }
 

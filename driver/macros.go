@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"goffload/driver/internal/cmdline"
-	"goffload/driver/internal/job"
 	"goffload/driver/internal/plan"
 	"goffload/internal/target"
 	"goffload/macros"
@@ -43,7 +42,7 @@ func Macros(ctx context.Context, inv Invocation) (table MacroTable, err error) {
 		}
 		graph, dumps, err := plan.Macros(request, env)
 		if err == nil {
-			err = execute(ctx, inv, graph, job.Runner{Limit: request.Jobs, Scratch: env.Scratch, Notices: inv.Stderr})
+			err = executeAlone(ctx, inv, graph, env.Scratch)
 		}
 		if err == nil {
 			table, err = compareMacros(request, dumps)

@@ -42,7 +42,7 @@ func (c command) install(ctx context.Context, inv Invocation, i installation) (s
 	if err != nil {
 		return "", err
 	}
-	return path, execute(ctx, inv, graph, job.Runner{Limit: 1, Notices: inv.Stderr})
+	return path, executeAlone(ctx, inv, graph, "")
 }
 
 const runtimeHeader = "goffload/runtime.h"

@@ -12,7 +12,7 @@ import (
 // HostEdits are what package bundler does to a host object, for a host pass that
 // has to stay IR.
 type HostEdits struct {
-	Fatbinary  []byte // takes the place of the placeholder
+	Fatbinary  []byte // takes the place of the empty one
 	Unit       string // of relocatable CUDA
 	Hide       bool   // protected symbols become hidden, as do OpenMP's tables
 	Marks      []byte
@@ -20,7 +20,7 @@ type HostEdits struct {
 }
 
 var (
-	placeholder = regexp.MustCompile(`\[\d+ x i8\] c"` + regexp.QuoteMeta(escapeIR([]byte(bundler.Placeholder))) + `(?:\\00)?"`)
+	placeholder = regexp.MustCompile(`\[[01] x i8\] zeroinitializer, section "\` + bundler.FatbinSection + `"`)
 	constructor = regexp.MustCompile(`i32 65535(, ptr @` + bundler.CUDAConstructor + `\b)`)
 	protected   = regexp.MustCompile(`(?m)^((?:define|declare|@\S+ =)(?: \w+)*) protected `)
 	openMPTable = regexp.MustCompile(`(?m)^(@"?(?:\.offloading\.entry\.\S+|\S+\.region_id"?) = weak) (constant|global) `)
@@ -38,7 +38,7 @@ func (e HostEdits) Apply(module []byte) []byte {
 		module = openMPTable.ReplaceAll(protected.ReplaceAll(module, []byte("$1 hidden ")), []byte("$1 hidden $2 "))
 	}
 	if e.Fatbinary != nil {
-		module = placeholder.ReplaceAllLiteral(module, fmt.Appendf(nil, `[%d x i8] c"%s"`, len(e.Fatbinary), escapeIR(e.Fatbinary)))
+		module = placeholder.ReplaceAllLiteral(module, fmt.Appendf(nil, `[%d x i8] c"%s", section "%s"`, len(e.Fatbinary), escapeIR(e.Fatbinary), bundler.FatbinSection))
 	}
 	module = appendSection(module, bundler.UnitSection+`, "", @progbits`, e.Marks)
 	return appendSection(module, fmt.Sprintf(`%s, "e", @%#x`, bundler.OffloadSection, bundler.OffloadSectionType), e.Containers)

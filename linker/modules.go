@@ -1,6 +1,7 @@
 package linker
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 
@@ -46,6 +47,23 @@ func Internalize(module []byte) []byte {
 			line = functionLinkage.ReplaceAllLiteralString(line, "define internal ")
 		} else if strings.HasPrefix(line, "@") {
 			line = hiddenVariable.ReplaceAllString(line, "${1}internal ")
+		}
+		out = append(out, line...)
+	}
+	return out
+}
+
+// DropSourceOffsets clears the places that inline assembly had in the front end's buffers. They mean
+// nothing to a later run of clang, and would change with each edit and with a precompiled header.
+func DropSourceOffsets(module []byte) []byte {
+	const attachment = ", !srcloc !"
+	if !bytes.Contains(module, []byte(attachment)) {
+		return module
+	}
+	out := make([]byte, 0, len(module))
+	for line := range bytes.Lines(module) {
+		if at := bytes.LastIndex(line, []byte(attachment)); at >= 0 && line[0] == ' ' {
+			out, line = append(out, line[:at]...), bytes.TrimLeft(line[at+len(attachment):], "0123456789")
 		}
 		out = append(out, line...)
 	}

@@ -14,6 +14,7 @@ nvcc's too. With nothing to offload they become clang. Otherwise, these matter m
   --goffload-cuda-path=DIR  the same, without making a command offload
   --goffload-clang=PATH     the clang to wrap, version 19 to 22 (or GOFFLOAD_CLANG)
   --goffload-jobs=N         how many jobs run at once
+  --goffload-launcher=CMD   run CUDA's passes through distcc, or the like
   --goffload-runtime=go|vendor
                             goffload's runtime, or NVIDIA's and LLVM's
   --goffload-host-macros=all|portable
@@ -27,6 +28,7 @@ nvcc's too. With nothing to offload they become clang. Otherwise, these matter m
   --goffload-cl-root=DIR    name a .cl file's symbols after its path from there
   -###                      print the plan and run nothing
 
+GOFFLOAD_CACHE=DIR|off places the cache, and GOFFLOAD_CACHE_SIZE=SIZE limits it.
 A built program reads GOFFLOAD_DEVICE=cpu|cuda, GOFFLOAD_CPU_DEVICES=N and GOFFLOAD_TRACE=1.`
 
 func newApp() *cli.App {
@@ -36,7 +38,7 @@ func newApp() *cli.App {
 		UsageText:   "goffload [clang's options] FILE...\ngoffload COMMAND [options]",
 		Description: description,
 		HideVersion: true,
-		Commands:    []*cli.Command{doctorCommand(), headersCommand(), inspectCommand(), libraryCommand(), macrosCommand(), toolchainCommand(), lowerCommand()},
+		Commands:    []*cli.Command{cacheCommand(), doctorCommand(), headersCommand(), inspectCommand(), libraryCommand(), macrosCommand(), toolchainCommand(), lowerCommand()},
 		// Main prints errors and exits.
 		ExitErrHandler: func(*cli.Context, error) {},
 	}

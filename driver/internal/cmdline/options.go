@@ -81,6 +81,8 @@ var options = []option{
 	{names: "--language=", form: joined, to: driver, as: "-x"},
 	{names: "--driver-mode=", form: joined, to: driver},
 	{names: "-save-temps --save-temps", form: joined, to: driver, as: "-save-temps"},
+	{names: "-ftime-trace", to: driver},
+	{names: "-ftime-trace=", form: joined, to: driver},
 	{names: "-MJ", form: joinedOrSeparate, to: driver},
 	{names: "-working-directory", form: separate, to: driver},
 	{names: "-working-directory=", form: joined, to: driver, as: "-working-directory"},
@@ -172,7 +174,7 @@ var options = []option{
 
 	// Files that the host pass writes besides its output.
 	{names: "--coverage -coverage -ftest-coverage -fprofile-arcs -fstack-usage", to: host, besideOutput: true},
-	{names: "-gsplit-dwarf -ftime-trace -fsave-optimization-record -save-stats", form: joined, to: host, besideOutput: true},
+	{names: "-gsplit-dwarf -fsave-optimization-record -save-stats", form: joined, to: host, besideOutput: true},
 	{names: "-serialize-diagnostics --serialize-diagnostics", form: separate, to: target.HostPasses},
 
 	// Linking.

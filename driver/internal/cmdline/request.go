@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/shlex"
+
 	"goffload/internal/target"
 	"goffload/macros"
 )
@@ -38,6 +40,8 @@ type Request struct {
 	Clang       string
 	CUDAPath    string // where there is no --cuda-path
 	Jobs        int
+	JobsGiven   bool
+	Launcher    []string
 	Runtime     string // "go" or "vendor"; empty if the link is to choose
 	HostMacros  macros.Choice
 	CheckOpenCL bool
@@ -70,7 +74,7 @@ func NewRequest(c *Command, cxx bool) (*Request, error) {
 		r.CXX = mode == "g++"
 	}
 	if threads, _ := strconv.Atoi(c.Last("-t=").Value); threads > 0 { // zero is for all cores
-		r.Jobs = threads
+		r.Jobs, r.JobsGiven = threads, true
 	}
 	r.GPUs = func() []target.Arch { return nil }
 	for _, a := range c.All("--goffload-") {
@@ -89,7 +93,12 @@ func (r *Request) setOwnOption(setting string) (err error) {
 		}
 	case "cuda-path":
 		r.CUDAPath = value
+	case "launcher":
+		if r.Launcher, err = shlex.Split(value); err != nil || len(r.Launcher) == 0 {
+			return errors.New("expected a command, such as distcc")
+		}
 	case "jobs":
+		r.JobsGiven = true
 		if r.Jobs, err = strconv.Atoi(value); err != nil || r.Jobs < 1 {
 			return errors.New("expected a number of jobs, 1 or more")
 		}

@@ -2,6 +2,7 @@
 package depfile
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 )
@@ -44,6 +45,32 @@ func Escape(path string) string {
 		out.WriteByte(path[i])
 	}
 	return out.String()
+}
+
+// Unescape undoes Escape.
+func Unescape(word string) string {
+	var path []byte
+	for i := 0; i < len(word); i++ {
+		switch c := word[i]; {
+		case c == ' ':
+			backslashes := len(path) - len(bytes.TrimRight(path, `\`))
+			path = path[:len(path)-(backslashes+1)/2]
+		case c == '#':
+			path = bytes.TrimSuffix(path, []byte(`\`))
+		case strings.HasPrefix(word[i:], "$$"):
+			i++
+		}
+		path = append(path, word[i])
+	}
+	return string(path)
+}
+
+// Name returns the word that clang writes for a file that it opened by that path.
+func Name(path string) string {
+	for strings.HasPrefix(path, "./") {
+		path = strings.TrimLeft(path[1:], "/")
+	}
+	return Escape(path)
 }
 
 // Write returns a rule, with each prerequisite once. With phony, as for -MP,

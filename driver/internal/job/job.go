@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -23,6 +24,38 @@ type Job struct {
 	Inputs, Outputs []string
 	// Cleanup says what becomes of the outputs when the job does not succeed.
 	Cleanup Cleanup
+
+	// Repeatable says that it does nothing but write its outputs and print, and reads nothing
+	// but its inputs, the files that its arguments name, and the headers if it parses.
+	Repeatable bool
+	// Context is what else decides the result, such as what -march=native means here.
+	Context string
+	Parse   *Parse
+}
+
+// A Parse describes a job in which clang reads a source, which is its last argument.
+type Parse struct {
+	// Argv is the part of the job's that any source could share, and Own the rest but for its files.
+	Argv, Own []string
+	Forced    []string // the names given to -include
+	UserDirs  []string // and to -I
+	Sysroot   string
+
+	Depfile     string // among the outputs, if it writes one
+	OmitsSystem bool   // as for -MMD
+
+	// Inodes are in the names of OpenMP's kernels, so a copy of a file is not as good as the file.
+	Inodes bool
+	// Precompile says that starting from a precompiled header gives the same result.
+	Precompile bool
+	Prelude    bool // Argv has clang read a great deal before the source
+	Travels    bool // another machine could compile it
+}
+
+// With returns a command with more flags before its last argument.
+func (j Job) With(flags ...string) *Job {
+	j.Argv = slices.Insert(slices.Clone(j.Argv), len(j.Argv)-1, flags...)
+	return &j
 }
 
 // A Cleanup is a rule for removing outputs.

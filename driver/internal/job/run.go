@@ -12,6 +12,7 @@ import (
 // A Result is what became of a job.
 type Result struct {
 	Ran            bool
+	Reused         bool // it came from the cache
 	Stdout, Stderr []byte
 	Err            error
 }
@@ -19,17 +20,13 @@ type Result struct {
 // Succeeded reports whether the job's outputs are there.
 func (r Result) Succeeded() bool { return r.Ran && r.Err == nil }
 
-// A Runner executes graphs.
-type Runner struct {
-	Limit   int // of jobs at a time
-	Scratch string
-	Notices io.Writer
-}
+// An Executor runs one job. The cache, the launcher and the trace are executors in front of another.
+type Executor func(context.Context, *Job) Result
 
-// Run starts each job once those before it have succeeded, the earliest first.
-// A failure stops only the jobs that depend on it, so that every pass gets to
-// report its errors. Run returns when nothing is left running.
-func (r Runner) Run(ctx context.Context, g Graph) []Result {
+// Run starts each job once those before it have succeeded, the earliest first and up to
+// limit at a time. A failure stops only the jobs that depend on it, so that every pass
+// gets to report its errors. Run returns when nothing is left running.
+func (g Graph) Run(ctx context.Context, limit int, run Executor) []Result {
 	waitsFor, unblocks := make([]int, len(g)), make([][]int, len(g))
 	var ready []int // sorted
 	for i, after := range g.After() {
@@ -44,11 +41,11 @@ func (r Runner) Run(ctx context.Context, g Graph) []Result {
 	results, finished := make([]Result, len(g)), make(chan int)
 	var group errgroup.Group
 	for running := 0; ; running-- {
-		for ; running < r.Limit && len(ready) > 0 && ctx.Err() == nil; running++ {
+		for ; running < limit && len(ready) > 0 && ctx.Err() == nil; running++ {
 			i := ready[0]
 			ready = ready[1:]
 			group.Go(func() error {
-				results[i] = r.runJob(ctx, &g[i])
+				results[i] = run(ctx, &g[i])
 				finished <- i
 				return nil
 			})
@@ -77,16 +74,19 @@ func (r Runner) Run(ctx context.Context, g Graph) []Result {
 	return results
 }
 
-func (r Runner) runJob(ctx context.Context, j *Job) Result {
-	sh := &Shell{Notices: r.Notices, Scratch: r.Scratch}
-	var err error
-	switch {
-	case j.Step != nil:
-		err = j.Step.Run(ctx, sh, j.Inputs, j.Outputs)
-	case j.Stdout != "":
-		err = sh.redirect(ctx, j.Argv, j.Stdout)
-	default:
-		err = sh.Run(ctx, "", nil, j.Argv)
+// Local returns the executor that does a job's work, on this machine.
+func Local(scratch string, notices io.Writer) Executor {
+	return func(ctx context.Context, j *Job) Result {
+		sh := &Shell{Notices: notices, Scratch: scratch}
+		var err error
+		switch {
+		case j.Step != nil:
+			err = j.Step.Run(ctx, sh, j.Inputs, j.Outputs)
+		case j.Stdout != "":
+			err = sh.redirect(ctx, j.Argv, j.Stdout)
+		default:
+			err = sh.Run(ctx, "", nil, j.Argv)
+		}
+		return Result{Ran: true, Stdout: sh.Stdout.Bytes(), Stderr: sh.Stderr.Bytes(), Err: err}
 	}
-	return Result{true, sh.Stdout.Bytes(), sh.Stderr.Bytes(), err}
 }

@@ -21,7 +21,7 @@ func TestIndependentJobsOverlap(t *testing.T) {
 		both.Wait()
 		return nil
 	})
-	if results := (Runner{Limit: 2}).Run(t.Context(), Graph{{Step: meet}, {Step: meet}}); !results[0].Succeeded() || !results[1].Succeeded() {
+	if results := (Graph{{Step: meet}, {Step: meet}}).Run(t.Context(), 2, Local("", nil)); !results[0].Succeeded() || !results[1].Succeeded() {
 		t.Errorf("got %+v", results)
 	}
 }
@@ -40,13 +40,13 @@ func TestAFailureStopsOnlyWhatDependsOnIt(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	Runner{Limit: 1}.Run(t.Context(), Graph{
+	Graph{
 		{Step: step("a", nil), Outputs: []string{"a"}},
 		{Step: step("b", ErrReported), Inputs: []string{"a"}, Outputs: []string{"b", os.DevNull}},
 		{Step: step("c", nil), Inputs: []string{"b"}, Outputs: []string{"c"}},
 		{Step: step("d", nil), Outputs: []string{"d"}},
 		{Step: step("e", nil), Inputs: []string{"c", "d"}, Outputs: []string{"e"}, Cleanup: RemoveIfStarted},
-	})
+	}.Run(t.Context(), 1, Local("", nil))
 	left := ""
 	entries, _ := os.ReadDir(".")
 	for _, entry := range entries {
@@ -58,10 +58,10 @@ func TestAFailureStopsOnlyWhatDependsOnIt(t *testing.T) {
 }
 
 func TestCommandErrors(t *testing.T) {
-	results := Runner{Limit: 1}.Run(t.Context(), Graph{
+	results := Graph{
 		{Argv: []string{"sh", "-c", "echo why >&2; exit 1"}},
 		{Argv: []string{"sh", "-c", "echo some >&2; kill -9 $$"}},
-	})
+	}.Run(t.Context(), 1, Local("", nil))
 	if !errors.Is(results[0].Err, ErrReported) || string(results[0].Stderr) != "why\n" {
 		t.Errorf("got %+v", results[0])
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -97,7 +98,9 @@ func (d *Dump) add(r record) {
 		name, _ := unscoped(r.name)
 		d.scoped[name] = append(d.scoped[name], r.name)
 	}
-	d.records[r.name] = append(d.records[r.name], r)
+	if !slices.Contains(d.records[r.name], r) { // a pass repeats some of its precompiled header's
+		d.records[r.name] = append(d.records[r.name], r)
+	}
 }
 
 // unscoped splits "struct n::A<int>::B<char, 2>" into "B" and "char, 2".

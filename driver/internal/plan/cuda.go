@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,8 +18,9 @@ import (
 func (p *planner) cudaPasses(s *source, targets cudaTargets, toolkit cudaToolkit) (host pass, devices []pass) {
 	// Clang would derive different identifiers from the passes' different flags.
 	shared := append([]string{"-fuse-cuid=none"}, toolkit.flags...)
+	var own []string
 	if p.Relocatable() {
-		shared = append(shared, "-fgpu-rdc", "--no-offload-new-driver", "-Xclang", "-cuid="+p.unit(s))
+		shared, own = append(shared, "-fgpu-rdc", "--no-offload-new-driver"), []string{"-Xclang", "-cuid=" + p.unit(s)}
 	}
 	if p.Hides() { // else a library's kernels could not be launched from outside it
 		shared = append(shared, "-D__GOFFLOAD_EXPORT_KERNELS")
@@ -31,7 +33,7 @@ func (p *planner) cudaPasses(s *source, targets cudaTargets, toolkit cudaToolkit
 		if toolkit.CUDA == nil || ptxVersion(code.Arch) > newestToolkitPTX { // else the toolkit's headers may use all of its own PTX
 			flags = append(flags, ptxFeature(code.Arch))
 		}
-		return pass{source: s, flags: flags, needs: toolkit.needs}
+		return pass{source: s, flags: flags, own: own, needs: toolkit.needs}
 	}
 	for i, code := range targets.codes {
 		c := newPass("--cuda-device-only", code)
@@ -133,9 +135,9 @@ func (p *planner) cudaRelocatable(host pass, devices []pass, targets cudaTargets
 	return nil
 }
 
-// cudaHost adds the host pass, with a placeholder for the device code.
+// cudaHost adds the host pass, with an empty file for the device code.
 func (p *planner) cudaHost(host pass) {
-	c := p.dumping(host).with("-Xclang", "-fcuda-include-gpubinary", "-Xclang", p.headers.path(placeholderFile))
+	c := p.dumping(host).with("-Xclang", "-fcuda-include-gpubinary", "-Xclang", os.DevNull)
 	if p.staysIR() {
 		p.runPass(c.with("-Xclang", "-disable-llvm-passes"), c.temp(".ll"), "-S", "-emit-llvm")
 	} else {

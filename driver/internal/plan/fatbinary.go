@@ -70,13 +70,13 @@ func (p *planner) bundle(f *fatbinary, output string) {
 func (p *planner) cpuImage(c pass, ptx string, debug bundler.Debug) string {
 	s, lowering := c.source, linker.Lowering{Debug: debug != bundler.NoDebug, AddressSanitizer: p.Sanitizes("address")}
 	lowered, image := s.temp(".cpu.c"), s.temp(".cpu.so")
-	p.step(s, "lower PTX to C", steps.Lower(lowering), []string{ptx}, lowered).Target = c.target()
+	p.repeatable(p.step(s, "lower PTX to C", steps.Lower(lowering), []string{ptx}, lowered), s).Target = c.target()
 	optimize := "-O1" // even for -O0: every register is a variable, and must not stay in memory
 	if s.linked || p.Optimized(c.kind(), c.arch) {
 		optimize = "-O2"
 	}
 	args := slices.Concat([]string{optimize}, p.For(cmdline.CPUImage, target.CPUDevice), lowering.Flags(), []string{lowered, "-lm", "-o", image})
-	p.command(s, "compile the CPU image", args, []string{lowered}, image)
+	p.repeatable(p.command(s, "compile the CPU image", args, []string{lowered}, image), s)
 	return image
 }
 

@@ -1,9 +1,8 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
-	"path/filepath"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,16 +64,12 @@ func (p *planner) codegenFlags(c pass) []string {
 
 // hostOf says how the host compiles a source. It costs a run of clang, once for each language.
 func (p *planner) hostOf(s *source) toolchain.Host {
-	language := cmp.Or(s.Type, filepath.Ext(s.Path))
+	language := strings.Replace(p.typeOf(s), "cuda", "c++", 1)
 	if _, known := p.hosts[language]; !known {
-		args := slices.Concat(p.mode(p.CXX), p.For(target.PlainHost, target.Arch{}))
-		args = slices.DeleteFunc(args, func(word string) bool { return strings.HasPrefix(word, "-fopenmp") })
-		if s.Language == target.CUDA {
-			args = append(args, "-x", "c++")
-		} else if s.Type != "" {
-			args = append(args, "-x", s.Type)
-		}
-		p.hosts[language] = p.Tools.Host(append(args, s.Path))
+		args := slices.DeleteFunc(p.For(target.PlainHost, target.Arch{}), func(word string) bool {
+			return strings.HasPrefix(word, "-fopenmp") || p.NVCC && language == "c" && strings.HasPrefix(word, "-std=c++")
+		})
+		p.hosts[language] = p.Tools.Host(slices.Concat(p.mode(p.CXX), args, []string{"-x", language, os.DevNull}))
 	}
 	return p.hosts[language]
 }
@@ -126,13 +121,13 @@ func (p *planner) generate(c pass, module, output string, strict bool, action ..
 		step.Remedy = math.Remedy
 	}
 	bound, flags := module+".bound.ll", module+".rsp"
-	p.step(c.source, "bind math", step, []string{module, wrappers}, bound, flags).Target = c.target()
+	p.repeatable(p.step(c.source, "bind math", step, []string{module, wrappers}, bound, flags), c.source).Target = c.target()
 
 	args := slices.Concat(p.codegenFlags(c), []string{"@" + flags}, action, []string{bound, "-o", output})
 	if p.Last(flushToZero, "-fno-gpu-flush-denormals-to-zero").Name == flushToZero { // the math library's code follows this
 		args = append(args, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign")
 	}
-	p.command(c.source, "generate code", args, []string{bound, flags}, fileOutputs(output)...).Target = c.target()
+	p.repeatable(p.command(c.source, "generate code", args, []string{bound, flags}, fileOutputs(output)...), c.source).Target = c.target()
 	return nil
 }
 
@@ -155,7 +150,7 @@ func (p *planner) assemble(c pass, options ptxasOptions, arch target.Arch, ptx, 
 	if slices.ContainsFunc(options.users, ptxasLevel.MatchString) { // it warns of a second one
 		optimize = optimize[1:]
 	}
-	j := p.command(c.source, "assemble", nil, []string{ptx}, cubin)
+	j := p.repeatable(p.command(c.source, "assemble", nil, []string{ptx}, cubin), c.source)
 	j.Target = c.target()
 	j.Argv = slices.Concat([]string{toolkit.Ptxas, "-m64", "--gpu-name", arch.Name}, optimize, options.users, []string{"--output-file", cubin, ptx})
 }

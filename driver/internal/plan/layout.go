@@ -40,7 +40,8 @@ func (p *planner) compareLayouts(host pass, devices []pass) (gates []string) {
 			inputs = append(inputs, c.temp(".ll"))
 		}
 		gates = append(gates, c.temp(".checked"))
-		p.step(c.source, "compare layouts", steps.CompareLayouts{GPU: c.arch.IsGPU(), Werror: werror}, inputs, c.temp(".checked")).Target = c.target()
+		step := steps.CompareLayouts{GPU: c.arch.IsGPU(), Werror: werror}
+		p.repeatable(p.step(c.source, "compare layouts", step, inputs, c.temp(".checked")), c.source).Target = c.target()
 	}
 	return gates
 }

@@ -110,7 +110,7 @@ func (p *planner) openMP(s *source) error {
 	p.runPass(p.dumping(host).with("-Xclang", "-disable-llvm-passes"), module, "-c", "-emit-llvm")
 	var objects []string
 	for _, c := range devices {
-		c = c.with("-Xclang", "-fopenmp-host-ir-file-path", "-Xclang", module)
+		c.own = []string{"-Xclang", "-fopenmp-host-ir-file-path", "-Xclang", module}
 		c.needs = append(slices.Clip(c.needs), module)
 		if !p.bundles() {
 			err = cmp.Or(err, p.openMPDeviceOnly(c))
@@ -134,7 +134,7 @@ func (p *planner) openMP(s *source) error {
 		p.runPass(host, object, "-c")
 	default:
 		args := slices.Concat(p.For(target.OpenMPHost, target.Arch{}), []string{"-c", module, "-o", object})
-		p.command(s, "generate code", args, []string{module}, object).Target = host.target()
+		p.repeatable(p.command(s, "generate code", args, []string{module}, object), s).Target = host.target()
 	}
 	step := steps.AttachContainers{Archs: archs, Hide: p.Hides()}
 	p.attach(host, step, append(objects, p.compareLayouts(host, devices)...), steps.EditHostIR{Hide: p.Hides()})

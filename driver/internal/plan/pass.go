@@ -23,6 +23,7 @@ type pass struct {
 	label  string   // names it in diagnostics, if the architecture's name does not
 	flags  []string // goffload's own, which the user's may override
 	last   []string // those which they may not
+	own    []string // those which another source could not share
 	needs  []string // files from other jobs
 	file   string   // to be read instead of the source
 	stdout string   // a file for what it prints
@@ -48,11 +49,12 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 	if p.NVCC && s.IsC() && !p.CXX { // nvcc keeps its dialect of C++ from C
 		users = slices.DeleteFunc(users, func(word string) bool { return strings.HasPrefix(word, "-std=c++") })
 	}
-	args := slices.Concat(p.mode(p.CXX), c.flags, macros.Flags(c.kind(), p.HostMacros), users, c.last, action)
+	args := slices.Concat(p.mode(p.CXX), c.flags, macros.Flags(c.kind(), p.HostMacros), users, c.last)
 	if p.headers.dir != "" && s.Language != target.OpenCL {
 		args, c.needs = append(args, "-idirafter", p.headers.path(headers.Public)), slices.Concat(c.needs, p.headers.files)
 	}
-	outputs := fileOutputs(output)
+	shared, own, outputs := len(args), slices.Concat(c.own, action), fileOutputs(output)
+	args = append(args, own...)
 	if output != "" {
 		args = append(args, "-o", output)
 	}
@@ -77,6 +79,7 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 	}
 	j := p.command(s, name, append(args, file), slices.Compact(append([]string{file}, c.needs...)), outputs...)
 	j.Target, j.Stdout = c.target(), c.stdout
+	p.describeParse(j, c, len(j.Argv)-1-len(args)+shared, own)
 }
 
 // takes returns the destinations whose options a pass gets.

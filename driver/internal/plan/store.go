@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	goruntime "runtime"
 
-	"goffload/bundler"
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
@@ -32,14 +31,13 @@ func (p *planner) install(name string, step steps.Install, key any, files ...str
 	return step.Dir, paths, nil
 }
 
-// A headerFolder holds package headers' files, and three that no pass includes.
+// A headerFolder holds package headers' files, and two that no pass includes.
 type headerFolder struct {
 	dir   string
 	files []string // what a job that reads the folder lists among its inputs
 }
 
 const (
-	placeholderFile      = "placeholder.fatbin"
 	cpuDeviceSupportFile = "cpu_device.c"
 	uncachedFile         = "uncached.h"
 )
@@ -54,7 +52,7 @@ func (p *planner) installHeaders() error {
 	if err != nil {
 		return err
 	}
-	files[placeholderFile], files[cpuDeviceSupportFile] = []byte(bundler.Placeholder), linker.CPUDeviceSupport
+	files[cpuDeviceSupportFile] = linker.CPUDeviceSupport
 	files[uncachedFile] = []byte("/* A file that says __TIME__ makes ccache run the preprocessor for each lookup. */\n")
 	step := steps.Install{Files: files}
 	dir, paths, err := p.install("headers", step, nil, step.Names()...)

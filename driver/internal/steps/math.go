@@ -35,7 +35,7 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	if err != nil {
 		return err
 	}
-	bound, needs := linker.BindMath(linker.JoinStatics(module))
+	bound, needs := linker.BindMath(linker.JoinStatics(linker.DropSourceOffsets(module)))
 	if s.Linked {
 		bound = linker.Internalize(bound)
 	}

@@ -97,6 +97,17 @@ func resourceDirBeside(binary string) string {
 // LibDir returns the folder of the libraries that come with this clang.
 func (c *Clang) LibDir() string { return filepath.Join(c.ResourceDir, "../..") }
 
+// Files returns those that make up this clang, and the linker that it would run.
+func (c *Clang) Files() []string {
+	files := []string{c.Path, filepath.Join(c.LibDir(), "../bin/clang")}
+	for _, library := range []string{"libLLVM.so.%d.1", "libLLVM-%d.so", "libclang-cpp.so.%d.1"} {
+		files = append(files, filepath.Join(c.LibDir(), fmt.Sprintf(library, c.Major)))
+	}
+	configurations, _ := filepath.Glob(filepath.Join(c.LibDir(), "../bin/*.cfg")) // none if the path has a stray [
+	linker, _ := exec.LookPath("ld")
+	return append(append(files, linker), configurations...)
+}
+
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil

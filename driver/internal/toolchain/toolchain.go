@@ -60,7 +60,7 @@ func NewSet(clang *Clang, hints Hints) *Set {
 		Host:   clang.describeHost,
 		OpenMP: sync.OnceValues(clang.findOpenMP),
 		Go:     findGo,
-		Store:  findStore,
+		Store:  FindStore,
 		Self:   findSelf(),
 	}
 }
@@ -103,7 +103,8 @@ func findSelf() string {
 	return cmp.Or(findFile("goffload", filepath.Dir(self)), self)
 }
 
-func findStore() (string, error) {
+// FindStore returns goffload's folder, which need not exist yet.
+func FindStore() (string, error) {
 	if dir := os.Getenv("GOFFLOAD_CACHE"); dir != "" && dir != "off" {
 		return filepath.Abs(dir)
 	}

@@ -1,0 +1,78 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"goffload/driver/internal/cache"
+	"goffload/driver/internal/plan"
+	"goffload/driver/internal/toolchain"
+)
+
+// A CacheState describes the cache of results and precompiled headers.
+type CacheState struct {
+	Dir         string
+	On          bool
+	Size, Limit int64 // in bytes
+}
+
+// Cache returns its state, after emptying it if asked to. The headers and the runtime that
+// goffload has installed beside it stay, since build trees refer to them.
+func Cache(empty bool) (state CacheState, err error) {
+	if state.Dir, err = toolchain.FindStore(); err == nil && empty {
+		err = cache.Clear(state.Dir)
+	}
+	if err != nil {
+		return state, err
+	}
+	state.On, state.Size = cacheIsOn(), cache.Size(state.Dir)
+	state.Limit, err = cacheLimit()
+	return state, err
+}
+
+func cacheIsOn() bool { return os.Getenv("GOFFLOAD_CACHE") != "off" }
+
+func cacheLimit() (int64, error) {
+	text := cmp.Or(os.Getenv("GOFFLOAD_CACHE_SIZE"), "5 GB")
+	limit, err := humanize.ParseBytes(text)
+	if err != nil || int64(limit) <= 0 {
+		return 0, fmt.Errorf("GOFFLOAD_CACHE_SIZE=%s: expected a size such as 500MB or 20GB; GOFFLOAD_CACHE=off turns the cache off", text)
+	}
+	return int64(limit), nil
+}
+
+// The variables that clang, the linker and ptxas read, by how they begin.
+var (
+	toolVariables = []string{
+		"CPATH=", "C_INCLUDE_PATH=", "CPLUS_INCLUDE_PATH=", "LIBRARY_PATH=", "COMPILER_PATH=", "SOURCE_DATE_EPOCH=",
+		"CLANG_", "LLVM_", "LD_", "PTXAS_", "ROCM_", "HIP_", "RC_DEBUG_",
+	}
+	// These have clang write a log, or edit its arguments.
+	uncachedVariables = []string{"CC_PRINT_", "CC_LOG_", "CCC_"}
+)
+
+// cacheSettings has no Root if the build is not to be cached.
+func cacheSettings(env plan.Environment) (s cache.Settings, err error) {
+	if s.Limit, err = cacheLimit(); err != nil || !cacheIsOn() || len(variables(uncachedVariables)) > 0 {
+		return s, err
+	}
+	s.Root, _ = env.Tools.Store() // the plan has reported it if it matters
+	self, _ := os.Executable()    // without /proc, the cache could not tell one goffload from another
+	if self == "" {
+		s.Root = ""
+	}
+	s.Scratch = env.Scratch
+	s.World = fmt.Sprintf("%q", []any{env.Dir, variables(toolVariables), toolchain.Stamp(append(env.Tools.Clang.Files(), self))})
+	return s, nil
+}
+
+func variables(prefixes []string) []string {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(os.Environ())), func(setting string) bool {
+		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(setting, prefix) })
+	})
+}

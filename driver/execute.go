@@ -1,0 +1,103 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"goffload/driver/internal/cache"
+	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/diag"
+	"goffload/driver/internal/job"
+	"goffload/driver/internal/plan"
+	"goffload/driver/internal/remote"
+	"goffload/driver/internal/slots"
+	"goffload/driver/internal/trace"
+)
+
+// executeAlone runs the graph of a subcommand, one job at a time.
+func executeAlone(ctx context.Context, inv Invocation, graph job.Graph, scratch string) error {
+	return report(ctx, inv, graph, graph.Run(ctx, 1, job.Local(scratch, inv.Stderr)))
+}
+
+// execute runs a build's graph. A job goes to the cache, the launcher, a slot and the trace, in that order.
+func (c command) execute(ctx context.Context, inv Invocation, env plan.Environment, graph job.Graph) (err error) {
+	run, throughCache := job.Local(env.Scratch, inv.Stderr), func(cached job.Executor) job.Executor { return cached }
+	if path := c.tracePath(); path != "" {
+		t := trace.New(env.Tools.Clang.Path, env.Scratch)
+		run, throughCache = t.Running(run), t.Reused
+		defer func() { err = cmp.Or(err, t.Write(path)) }()
+	}
+	if pool := c.pool(); pool != nil {
+		run = slots.Within(pool, run)
+	}
+	if c.Launcher != nil {
+		run = remote.Through(c.Launcher, env.Tools.Clang, run)
+	}
+	settings, err := cacheSettings(env)
+	if err != nil {
+		return err
+	}
+	if settings.Root != "" {
+		cached := cache.New(settings, run)
+		results := graph.Run(ctx, c.Jobs, throughCache(cached.Run))
+		if cached.Close(); !cached.Doubts(graph, results) {
+			return report(ctx, inv, graph, results)
+		}
+	}
+	return report(ctx, inv, graph, graph.Run(ctx, c.Jobs, run))
+}
+
+// pool returns what limits the jobs besides their number, if anything.
+func (c command) pool() slots.Pool {
+	if pool := slots.Jobserver(os.Getenv("MAKEFLAGS")); pool != nil {
+		return pool
+	}
+	store, err := c.env.Tools.Store()
+	if err != nil || c.JobsGiven || c.Launcher != nil {
+		return nil
+	}
+	return slots.Machine{Dir: filepath.Join(store, "slots"), Cores: runtime.NumCPU()}
+}
+
+// tracePath names the trace after the output, as clang does.
+func (c command) tracePath() string {
+	option := c.Last("-ftime-trace", "-ftime-trace=")
+	if option.Name == "" {
+		return ""
+	}
+	output := c.Output
+	switch inputs := c.Inputs(); {
+	case output != "" && output != "-" && output != os.DevNull:
+	case c.Goal == cmdline.Linked || len(inputs) == 0:
+		output = "a.out"
+	default:
+		output = filepath.Base(inputs[0].Path)
+	}
+	path := strings.TrimSuffix(output, filepath.Ext(output)) + ".json"
+	if info, err := os.Stat(option.Value); err == nil && info.IsDir() {
+		return filepath.Join(option.Value, filepath.Base(path))
+	}
+	return cmp.Or(option.Value, path)
+}
+
+// report prints what the jobs did.
+func report(ctx context.Context, inv Invocation, graph job.Graph, results []job.Result) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	_, err := io.WriteString(inv.Stderr, diag.Report(graph, results))
+	for _, result := range results {
+		if err == nil && len(result.Stdout) > 0 {
+			_, err = inv.Stdout.Write(result.Stdout)
+		}
+		if result.Err != nil {
+			err = ErrFailed
+		}
+	}
+	return err
+}

@@ -1,0 +1,198 @@
+package cache
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// An observation is what a run of clang could see of the disk: the files that it read,
+// and which of the names that it may have looked for were in the folders that it may
+// have searched. The second part is how a new header that shadows an old one is noticed.
+type observation struct {
+	Files []file
+	// Probed are single paths of which it matters only whether they exist.
+	Probed []file
+
+	Roots, Names []string
+	Found        digest
+	// Folders are those that were listed to find that out. While none changes, Found cannot.
+	Folders []file
+}
+
+type file struct {
+	Path     string
+	Stamp    stamp
+	Contents digest
+}
+
+// A reading is what clang says of a run, with what its arguments add.
+type reading struct {
+	started time.Time
+	files   []string
+	dirs    []string // the include path, with its missing folders
+	args    []string
+	forced  []string // the names given to -include, which are looked for in the working folder first
+}
+
+var errChanging = errors.New("a file changed while it was in use")
+
+// observe also reports whether the text asks for something that cannot be observed.
+func (c *Cache) observe(r reading) (o observation, volatile bool, err error) {
+	args := scanText([]byte("#" + strings.Join(r.args, " ")))
+	roots, names, volatile := setOf(r.dirs), setOf(args.names, r.forced), args.volatile
+	for _, path := range r.files {
+		s := stampOf(path)
+		if !s.isFile() || c.changedSince(r.started, path, s) {
+			return o, false, errChanging
+		}
+		t, err := c.disk.text(path, s)
+		if err != nil {
+			return o, false, err
+		}
+		o.Files, volatile = append(o.Files, file{path, s, t.digest}), volatile || t.volatile
+		if dir, _ := filepath.Split(path); !strings.HasPrefix(dir, c.store.dir) {
+			roots[dir+"."] = true // for its own #include "..."
+		}
+		maps.Copy(names, setOf(t.names, namesFor(path, r.dirs)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if filepath.IsAbs(name) || slices.Contains(r.forced, name) {
+			o.Probed = append(o.Probed, file{Path: name, Stamp: stampOf(name)})
+		}
+		if !filepath.IsAbs(name) {
+			o.Names = append(o.Names, name)
+		}
+	}
+	o.Roots = slices.Sorted(maps.Keys(roots))
+	s := c.search(o)
+	for _, f := range slices.Concat(s.found, o.Probed) {
+		if f.Stamp.isFile() && c.changedSince(r.started, f.Path, f.Stamp) {
+			return o, false, errChanging
+		}
+	}
+	for i, f := range s.folders {
+		if c.changedSince(r.started, f.Path, f.Stamp) {
+			s.folders[i].Stamp.Changed = -1 // it will be listed again
+		}
+	}
+	o.Found, o.Folders = s.digest(), s.folders
+	return o, volatile, s.err
+}
+
+// changedSince knows that what goffload installs never changes, however new it is.
+func (c *Cache) changedSince(then time.Time, path string, s stamp) bool {
+	return s.since(then) && !strings.HasPrefix(path, c.Root+"/headers-") && !strings.HasPrefix(path, c.Root+"/omp-") &&
+		!strings.HasPrefix(path, c.store.dir)
+}
+
+// namesFor returns those by which a macro could have named a file.
+func namesFor(path string, dirs []string) []string {
+	names := []string{filepath.Base(path)}
+	if !filepath.IsAbs(path) { // clang leaves out a leading "./"
+		names = append(names, path)
+	}
+	for _, dir := range dirs {
+		if name, ok := strings.CutPrefix(path, strings.TrimPrefix(strings.TrimSuffix(dir, "/")+"/", "./")); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func setOf(lists ...[]string) map[string]bool {
+	set := map[string]bool{}
+	for _, item := range slices.Concat(lists...) {
+		set[item] = true
+	}
+	return set
+}
+
+// holds reports whether clang would see the same again. Unless inodes matter, a copy of a file will do.
+func (c *Cache) holds(o observation, inodes bool) bool {
+	for _, f := range o.Files {
+		s := stampOf(f.Path)
+		if s == f.Stamp {
+			continue
+		}
+		if !s.isFile() || s.Size != f.Stamp.Size || inodes && (s.Device != f.Stamp.Device || s.Inode != f.Stamp.Inode) {
+			return false
+		}
+		if contents, err := c.disk.digest(f.Path, s); err != nil || contents != f.Contents {
+			return false
+		}
+	}
+	if slices.ContainsFunc(o.Probed, func(f file) bool { return stampOf(f.Path).isFile() != f.Stamp.isFile() }) {
+		return false
+	}
+	if !slices.ContainsFunc(o.Folders, func(f file) bool { return stampOf(f.Path) != f.Stamp }) {
+		return true
+	}
+	s := c.search(o)
+	return s.err == nil && s.digest() == o.Found
+}
+
+// A nameTree holds names by their parts, in lower case for the file systems that ignore it.
+type nameTree map[string]nameTree
+
+// A search looks for every name in every root, at the cost of listing the folders.
+type search struct {
+	*disk
+	found, folders []file
+	err            error
+}
+
+func (c *Cache) search(o observation) *search {
+	tree := nameTree{}
+	for _, name := range o.Names {
+		node := tree
+		for part := range strings.SplitSeq(strings.ToLower(name), "/") {
+			if part == "" || part == "." {
+				continue
+			}
+			if node[part] == nil {
+				node[part] = nameTree{}
+			}
+			node = node[part]
+		}
+	}
+	s := &search{disk: &c.disk}
+	for _, root := range o.Roots {
+		s.walk(file{Path: root, Stamp: stampOf(root)}, tree)
+	}
+	return s
+}
+
+func (s *search) walk(dir file, tree nameTree) {
+	if s.folders = append(s.folders, dir); !dir.Stamp.Type.IsDir() {
+		return
+	}
+	listing, err := s.listing(dir.Path, dir.Stamp)
+	s.err = errors.Join(s.err, err)
+	for _, name := range append(slices.Clip(listing), "..") {
+		below, wanted := tree[strings.ToLower(name)]
+		if !wanted {
+			continue
+		}
+		f := file{Path: dir.Path + "/" + name}
+		switch f.Stamp = stampOf(f.Path); {
+		case f.Stamp.isFile():
+			s.found = append(s.found, f)
+		case len(below) > 0 || !f.Stamp.exists(): // a link that dangles may not do so for ever
+			s.walk(f, below)
+		}
+	}
+}
+
+func (s *search) digest() digest {
+	h := sha256.New()
+	for _, f := range s.found {
+		h.Write(fmt.Append(nil, f.Path, "\x00"))
+	}
+	return digest(h.Sum(nil))
+}

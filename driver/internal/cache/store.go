@@ -1,0 +1,144 @@
+package cache
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/gob"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+)
+
+// folder is named after the version of the format. Versions share nothing.
+const folder = "results-1"
+
+type digest [sha256.Size]byte
+
+// A store holds entries under their keys, and blobs under the digests of their contents.
+// Files appear whole, by a rename, and all that is read is checked against a digest.
+type store struct {
+	dir   string
+	added atomic.Int64 // bytes, by this process
+}
+
+// An entry is what a job did.
+type entry struct {
+	Seen           []observation // it holds while these do
+	Outputs        []digest
+	Stdout, Stderr []byte
+}
+
+func (s *store) path(name digest) string {
+	text := hex.EncodeToString(name[:20])
+	return filepath.Join(s.dir, text[:2], text[2:])
+}
+
+var errCorrupt = errors.New("corrupt")
+
+func (s *store) entry(key digest) (e entry, err error) {
+	data, err := os.ReadFile(s.path(key))
+	if err != nil {
+		return e, err
+	}
+	if len(data) < len(key) || digest(data) != seal(key, data[len(key):]) {
+		return e, errCorrupt
+	}
+	touch(s.path(key))
+	return e, gob.NewDecoder(bytes.NewReader(data[len(key):])).Decode(&e)
+}
+
+func seal(key digest, body []byte) digest {
+	h := sha256.New()
+	h.Write(key[:])
+	h.Write(body)
+	return digest(h.Sum(nil))
+}
+
+func (s *store) putEntry(key digest, e entry) error {
+	var body bytes.Buffer
+	if err := gob.NewEncoder(&body).Encode(e); err != nil {
+		return err
+	}
+	sum := seal(key, body.Bytes())
+	_, err := s.put(io.MultiReader(bytes.NewReader(sum[:]), &body), func(digest) digest { return key })
+	return err
+}
+
+func (s *store) putBlob(r io.Reader) (digest, error) {
+	return s.put(r, func(contents digest) digest { return contents })
+}
+
+func (s *store) putFile(path string) (digest, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return digest{}, err
+	}
+	name, err := s.putBlob(f)
+	return name, errors.Join(err, f.Close())
+}
+
+func (s *store) put(r io.Reader, name func(contents digest) digest) (digest, error) {
+	f, err := s.create()
+	if err != nil {
+		return digest{}, err
+	}
+	h := sha256.New()
+	size, err := io.Copy(io.MultiWriter(f, h), r)
+	contents := digest(h.Sum(nil))
+	path := s.path(name(contents))
+	if err = cmp.Or(err, f.Close(), os.MkdirAll(filepath.Dir(path), 0o777)); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		return digest{}, errors.Join(err, os.Remove(f.Name()))
+	}
+	s.added.Add(size)
+	return contents, nil
+}
+
+// create makes a file that others can read, if the umask allows. One that a killed build
+// leaves is evicted like any other.
+func (s *store) create() (*os.File, error) {
+	dir := filepath.Join(s.dir, "partial")
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(filepath.Join(dir, rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// blob copies one out. If it is corrupt, that shows only at the end.
+func (s *store) blob(name digest, w io.Writer) error {
+	contents, err := copyFile(w, s.path(name))
+	if err == nil && contents != name {
+		return errCorrupt
+	}
+	touch(s.path(name))
+	return err
+}
+
+func (s *store) restore(name digest, path string) error {
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.blob(name, f), f.Close())
+}
+
+func copyFile(w io.Writer, path string) (digest, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return digest{}, err
+	}
+	h := sha256.New()
+	_, err = io.Copy(io.MultiWriter(w, h), f)
+	return digest(h.Sum(nil)), errors.Join(err, f.Close())
+}
+
+// touch puts a file last in line for eviction.
+func touch(path string) { _ = os.Chtimes(path, time.Time{}, time.Now()) } // a read-only store evicts nothing
