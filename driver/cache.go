@@ -56,19 +56,16 @@ var (
 	uncachedVariables = []string{"CC_PRINT_", "CC_LOG_", "CCC_"}
 )
 
-// cacheSettings has no Root if the build is not to be cached.
-func cacheSettings(env plan.Environment) (s cache.Settings, err error) {
-	if s.Limit, err = cacheLimit(); err != nil || !cacheIsOn() || len(variables(uncachedVariables)) > 0 {
-		return s, err
+// openCache returns nil if the build is not to be cached.
+func openCache(env plan.Environment) (*cache.Cache, error) {
+	limit, err := cacheLimit()
+	root, _ := env.Tools.Store() // the plan reports it if it matters
+	self, _ := os.Executable()   // without /proc, the cache could not tell one goffload from another
+	if err != nil || root == "" || self == "" || !cacheIsOn() || len(variables(uncachedVariables)) > 0 {
+		return nil, err
 	}
-	s.Root, _ = env.Tools.Store() // the plan has reported it if it matters
-	self, _ := os.Executable()    // without /proc, the cache could not tell one goffload from another
-	if self == "" {
-		s.Root = ""
-	}
-	s.Scratch = env.Scratch
-	s.World = fmt.Sprintf("%q", []any{env.Dir, variables(toolVariables), toolchain.Stamp(append(env.Tools.Clang.Files(), self))})
-	return s, nil
+	world := []any{env.Dir, variables(toolVariables), toolchain.Stamp(append(env.Tools.Clang.Files(), self))}
+	return cache.New(cache.Settings{Root: root, Limit: limit, Scratch: env.Scratch, World: fmt.Sprintf("%q", world)}), nil
 }
 
 func variables(prefixes []string) []string {

@@ -115,6 +115,13 @@ func (c command) build(ctx context.Context, inv Invocation, env plan.Environment
 			}
 		}
 	}
+	cached, err := openCache(env)
+	if err != nil {
+		return err
+	}
+	if cached != nil && !c.Has("-###") {
+		env.Tools.Host = cached.Hosts(env.Tools.Host)
+	}
 	graph, err := plan.Build(c.Request, env)
 	if err == nil && c.Has("-###", "-v") {
 		err = graph.Print(inv.Stderr)
@@ -122,7 +129,7 @@ func (c command) build(ctx context.Context, inv Invocation, env plan.Environment
 	if err != nil || c.Has("-###") {
 		return err
 	}
-	return c.execute(ctx, inv, env, graph)
+	return c.execute(ctx, inv, env, graph, cached)
 }
 
 // readAll does not make an interrupt wait for the end of the input.

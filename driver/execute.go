@@ -25,8 +25,8 @@ func executeAlone(ctx context.Context, inv Invocation, graph job.Graph, scratch 
 }
 
 // execute runs a build's graph. A job goes to the cache, the launcher, a slot and the trace, in that order.
-func (c command) execute(ctx context.Context, inv Invocation, env plan.Environment, graph job.Graph) (err error) {
-	run, throughCache := job.Local(env.Scratch, inv.Stderr), func(cached job.Executor) job.Executor { return cached }
+func (c command) execute(ctx context.Context, inv Invocation, env plan.Environment, graph job.Graph, cached *cache.Cache) (err error) {
+	run, throughCache := job.Local(env.Scratch, inv.Stderr), func(e job.Executor) job.Executor { return e }
 	if path := c.tracePath(); path != "" {
 		t := trace.New(env.Tools.Clang.Path, env.Scratch)
 		run, throughCache = t.Running(run), t.Reused
@@ -38,13 +38,8 @@ func (c command) execute(ctx context.Context, inv Invocation, env plan.Environme
 	if c.Launcher != nil {
 		run = remote.Through(c.Launcher, env.Tools.Clang, run)
 	}
-	settings, err := cacheSettings(env)
-	if err != nil {
-		return err
-	}
-	if settings.Root != "" {
-		cached := cache.New(settings, run)
-		results := graph.Run(ctx, c.Jobs, throughCache(cached.Run))
+	if cached != nil {
+		results := graph.Run(ctx, c.Jobs, throughCache(cached.Before(run)))
 		if cached.Close(); !cached.Doubts(graph, results) {
 			return report(ctx, inv, graph, results)
 		}

@@ -11,8 +11,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,9 +41,15 @@ type Cache struct {
 	failures sync.Map // a *failure for each source
 }
 
-// New returns a cache in front of run.
-func New(s Settings, run job.Executor) *Cache {
-	return &Cache{Settings: s, store: store{dir: filepath.Join(s.Root, folder)}, run: run}
+// New touches nothing on the disk.
+func New(s Settings) *Cache {
+	return &Cache{Settings: s, store: store{dir: filepath.Join(s.Root, folder)}}
+}
+
+// Before returns the cache as an executor, in front of the one that does the work.
+func (c *Cache) Before(run job.Executor) job.Executor {
+	c.run = run
+	return c.answer
 }
 
 // Close keeps the cache within its limit.
@@ -66,8 +70,7 @@ func (c *Cache) Doubts(g job.Graph, results []job.Result) bool {
 	return false
 }
 
-// Run is a job.Executor.
-func (c *Cache) Run(ctx context.Context, j *job.Job) job.Result {
+func (c *Cache) answer(ctx context.Context, j *job.Job) job.Result {
 	started := time.Now()
 	key, err := c.key(j)
 	if err != nil {
@@ -176,41 +179,27 @@ func (c *Cache) restore(j *job.Job, e entry) error {
 		}
 	}
 	for i, output := range j.Outputs {
-		c.contents.Store(output, e.Outputs[i])
+		c.contents.Store(output, e.Outputs[i].Name)
 	}
 	return nil
 }
 
 // keep stores what a job did, unless that has the name of this build's temporary folder in it.
 func (c *Cache) keep(key digest, j *job.Job, r job.Result, seen []observation) {
-	scratch := []byte(filepath.Base(c.Scratch))
+	scratch := c.scratchName()
 	if !r.Succeeded() || bytes.Contains(r.Stdout, scratch) || bytes.Contains(r.Stderr, scratch) {
 		return
 	}
 	e := entry{Seen: seen, Stdout: r.Stdout, Stderr: r.Stderr}
 	for _, output := range j.Outputs {
-		f, err := os.Open(output)
+		b, err := c.store.putFile(output, scratch)
 		if err != nil {
 			return
 		}
-		name, err := c.store.putBlob(io.TeeReader(f, &refuser{word: scratch}))
-		if errors.Join(err, f.Close()) != nil {
-			return
-		}
-		c.contents.Store(output, name)
-		e.Outputs = append(e.Outputs, name)
+		c.contents.Store(output, b.Name)
+		e.Outputs = append(e.Outputs, b)
 	}
 	_ = c.store.putEntry(key, e)
 }
 
-// A refuser fails once a word has been written to it.
-type refuser struct{ word, window []byte }
-
-func (r *refuser) Write(data []byte) (int, error) {
-	r.window = append(r.window, data...)
-	if bytes.Contains(r.window, r.word) {
-		return 0, errUnfit
-	}
-	r.window = append(r.window[:0], r.window[max(0, len(r.window)-len(r.word)):]...)
-	return len(data), nil
-}
+func (c *Cache) scratchName() []byte { return []byte(filepath.Base(c.Scratch)) }

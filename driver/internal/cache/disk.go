@@ -2,7 +2,6 @@ package cache
 
 import (
 	"crypto/sha256"
-	"io"
 	"io/fs"
 	"os"
 	"sync"
@@ -53,7 +52,11 @@ type text struct {
 }
 
 func (d *disk) digest(path string, s stamp) (digest, error) {
-	return d.digests.get(s, func() (digest, error) { return copyFile(io.Discard, path) })
+	return d.digests.get(s, func() (digest, error) {
+		h := sha256.New()
+		err := copyFile(h, path)
+		return digest(h.Sum(nil)), err
+	})
 }
 
 func (d *disk) text(path string, s stamp) (text, error) {

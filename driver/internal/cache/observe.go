@@ -130,11 +130,15 @@ func (c *Cache) holds(o observation, inodes bool) bool {
 	if slices.ContainsFunc(o.Probed, func(f file) bool { return stampOf(f.Path).isFile() != f.Stamp.isFile() }) {
 		return false
 	}
-	if !slices.ContainsFunc(o.Folders, func(f file) bool { return stampOf(f.Path) != f.Stamp }) {
+	if isUnchanged(o.Folders) {
 		return true
 	}
 	s := c.search(o)
 	return s.err == nil && s.digest() == o.Found
+}
+
+func isUnchanged(files []file) bool {
+	return !slices.ContainsFunc(files, func(f file) bool { return stampOf(f.Path) != f.Stamp })
 }
 
 // A nameTree holds names by their parts, in lower case for the file systems that ignore it.

@@ -153,21 +153,21 @@ func (c *Cache) extend(ctx context.Context, j *job.Job, h header, text []byte) (
 		return h, cmp.Or(err, errUnfit)
 	}
 	var rule strings.Builder
-	err = c.store.blob(e.Outputs[headerDepfile], &rule)
-	listed, main := depfile.Read(rule.String()), depfile.Name(c.store.path(e.Outputs[headerText]))
+	err = c.store.read(e.Outputs[headerDepfile], &rule)
+	listed, main := depfile.Read(rule.String()), depfile.Name(c.store.path(e.Outputs[headerText].Name))
 	if h.path != "" {
 		listed, main = slices.DeleteFunc(listed, func(word string) bool { return word == main }), h.main
 	}
 	return header{
-		c.store.path(e.Outputs[headerAST]), slices.Concat(h.seen, e.Seen), slices.Concat(h.listed, listed), main, slices.Concat(h.printed, e.Stdout),
+		c.store.path(e.Outputs[headerAST].Name), slices.Concat(h.seen, e.Seen), slices.Concat(h.listed, listed), main, slices.Concat(h.printed, e.Stdout),
 	}, err
 }
 
 func (c *Cache) findHeader(key digest, j *job.Job) (entry, error) {
 	e, err := c.lookUp(key, j)
-	for _, name := range e.Outputs {
+	for _, b := range e.Outputs {
 		if err == nil {
-			err = c.store.blob(name, io.Discard) // clang would trust it
+			err = c.store.read(b, io.Discard) // clang would trust it
 		}
 	}
 	return e, err
@@ -194,13 +194,18 @@ func (c *Cache) makeHeaderOnce(ctx context.Context, key digest, j *job.Job, h he
 	return e, c.store.putEntry(key, e)
 }
 
-func (c *Cache) makeHeader(ctx context.Context, j *job.Job, h header, main digest) (entry, error) {
+func (c *Cache) makeHeader(ctx context.Context, j *job.Job, h header, main blob) (entry, error) {
 	parse, ast := *j.Parse, j.Outputs[0]+".pch"
 	parse.Depfile, parse.Travels = ast+".d", false
 	flags := []string{
 		// Times are left out, since it is the observation that says whether the header holds.
 		"-S", "-emit-llvm", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-o", ast,
-		map[bool]string{false: "-MD", true: "-MMD"}[parse.OmitsSystem], "-MF", parse.Depfile, "-MT", depfile.Target, c.store.path(main),
+		map[bool]string{false: "-MD", true: "-MMD"}[parse.OmitsSystem], "-MF", parse.Depfile, "-MT", depfile.Target, c.store.path(main.Name),
+	}
+	// Templates are instantiated at the end of a source, which may declare more for them
+	// to find. Those that the prelude uses are known to need nothing more.
+	if h.path == "" && parse.Prelude && !slices.ContainsFunc(parse.Forced, func(name string) bool { return !strings.HasPrefix(name, "__goffload") }) {
+		flags = append([]string{"-fpch-instantiate-templates"}, flags...)
 	}
 	w := c.watch(ctx, &job.Job{
 		Name: "precompile headers", Source: j.Source, Target: j.Target, Parse: &parse,
@@ -212,9 +217,9 @@ func (c *Cache) makeHeader(ctx context.Context, j *job.Job, h header, main diges
 	if w.err != nil || w.volatile || len(w.Stderr) > 0 || slices.ContainsFunc(w.seen[0].Files, func(f file) bool { return isRespelled(f.Path) }) {
 		return e, w.err
 	}
-	name, errAST := c.store.putFile(ast)
+	tree, errAST := c.store.putFile(ast, c.scratchName())
 	rule, errRule := c.store.putBlob(bytes.NewReader(depfile.Write([]string{depfile.Target}, w.listed, false)))
-	e.Outputs = []digest{headerText: main, headerAST: name, headerDepfile: rule}
+	e.Outputs = []blob{headerText: main, headerAST: tree, headerDepfile: rule}
 	return e, cmp.Or(errAST, errRule)
 }
 

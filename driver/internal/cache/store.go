@@ -8,6 +8,8 @@ import (
 	"encoding/gob"
 	"encoding/hex"
 	"errors"
+	"hash"
+	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
@@ -21,7 +23,7 @@ const folder = "results-1"
 type digest [sha256.Size]byte
 
 // A store holds entries under their keys, and blobs under the digests of their contents.
-// Files appear whole, by a rename, and all that is read is checked against a digest.
+// Files appear whole, by a rename, and all that is read is checked.
 type store struct {
 	dir   string
 	added atomic.Int64 // bytes, by this process
@@ -30,9 +32,17 @@ type store struct {
 // An entry is what a job did.
 type entry struct {
 	Seen           []observation // it holds while these do
-	Outputs        []digest
+	Outputs        []blob
 	Stdout, Stderr []byte
 }
+
+// A blob has a checksum too, which is several times quicker to verify than its name.
+type blob struct {
+	Name  digest
+	Check uint32
+}
+
+func newCheck() hash.Hash32 { return crc32.New(crc32.MakeTable(crc32.Castagnoli)) }
 
 func (s *store) path(name digest) string {
 	text := hex.EncodeToString(name[:20])
@@ -70,17 +80,32 @@ func (s *store) putEntry(key digest, e entry) error {
 	return err
 }
 
-func (s *store) putBlob(r io.Reader) (digest, error) {
-	return s.put(r, func(contents digest) digest { return contents })
+func (s *store) putBlob(r io.Reader) (blob, error) {
+	check := newCheck()
+	name, err := s.put(io.TeeReader(r, check), func(contents digest) digest { return contents })
+	return blob{name, check.Sum32()}, err
 }
 
-func (s *store) putFile(path string) (digest, error) {
+// putFile refuses a file that has the word in it.
+func (s *store) putFile(path string, word []byte) (blob, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return digest{}, err
+		return blob{}, err
 	}
-	name, err := s.putBlob(f)
-	return name, errors.Join(err, f.Close())
+	b, err := s.putBlob(io.TeeReader(f, &refuser{word: word}))
+	return b, errors.Join(err, f.Close())
+}
+
+// A refuser fails once a word has been written to it.
+type refuser struct{ word, window []byte }
+
+func (r *refuser) Write(data []byte) (int, error) {
+	r.window = append(r.window, data...)
+	if bytes.Contains(r.window, r.word) {
+		return 0, errUnfit
+	}
+	r.window = append(r.window[:0], r.window[max(0, len(r.window)-len(r.word)):]...)
+	return len(data), nil
 }
 
 func (s *store) put(r io.Reader, name func(contents digest) digest) (digest, error) {
@@ -112,32 +137,31 @@ func (s *store) create() (*os.File, error) {
 	return os.OpenFile(filepath.Join(dir, rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
-// blob copies one out. If it is corrupt, that shows only at the end.
-func (s *store) blob(name digest, w io.Writer) error {
-	contents, err := copyFile(w, s.path(name))
-	if err == nil && contents != name {
-		return errCorrupt
+// read copies a blob out. If it is corrupt, that shows only at the end.
+func (s *store) read(b blob, w io.Writer) error {
+	check := newCheck()
+	if err := copyFile(io.MultiWriter(w, check), s.path(b.Name)); err != nil || check.Sum32() != b.Check {
+		return cmp.Or(err, errCorrupt)
 	}
-	touch(s.path(name))
-	return err
+	touch(s.path(b.Name))
+	return nil
 }
 
-func (s *store) restore(name digest, path string) error {
+func (s *store) restore(b blob, path string) error {
 	f, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.blob(name, f), f.Close())
+	return errors.Join(s.read(b, f), f.Close())
 }
 
-func copyFile(w io.Writer, path string) (digest, error) {
+func copyFile(w io.Writer, path string) error {
 	f, err := os.Open(path)
 	if err != nil {
-		return digest{}, err
+		return err
 	}
-	h := sha256.New()
-	_, err = io.Copy(io.MultiWriter(w, h), f)
-	return digest(h.Sum(nil)), errors.Join(err, f.Close())
+	_, err = io.Copy(w, f)
+	return errors.Join(err, f.Close())
 }
 
 // touch puts a file last in line for eviction.

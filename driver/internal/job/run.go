@@ -23,15 +23,26 @@ func (r Result) Succeeded() bool { return r.Ran && r.Err == nil }
 // An Executor runs one job. The cache, the launcher and the trace are executors in front of another.
 type Executor func(context.Context, *Job) Result
 
-// Run starts each job once those before it have succeeded, the earliest first and up to
-// limit at a time. A failure stops only the jobs that depend on it, so that every pass
-// gets to report its errors. Run returns when nothing is left running.
+// Run starts each job once those before it have succeeded, up to limit at a time. A failure
+// stops only the jobs that depend on it, so that every pass gets to report its errors.
+// Run returns when nothing is left running.
 func (g Graph) Run(ctx context.Context, limit int, run Executor) []Result {
 	waitsFor, unblocks := make([]int, len(g)), make([][]int, len(g))
-	var ready []int // sorted
+	// The passes go first, so that the short jobs after them can fill the gaps at the end.
+	rank := func(i int) int {
+		if g[i].Parse != nil {
+			return i - len(g)
+		}
+		return i
+	}
+	var ready []int
+	makeReady := func(i int) {
+		at, _ := slices.BinarySearchFunc(ready, i, func(a, b int) int { return rank(a) - rank(b) })
+		ready = slices.Insert(ready, at, i)
+	}
 	for i, after := range g.After() {
 		if waitsFor[i] = len(after); len(after) == 0 {
-			ready = append(ready, i)
+			makeReady(i)
 		}
 		for _, earlier := range after {
 			unblocks[earlier] = append(unblocks[earlier], i)
@@ -56,8 +67,7 @@ func (g Graph) Run(ctx context.Context, limit int, run Executor) []Result {
 		if i := <-finished; results[i].Succeeded() {
 			for _, later := range unblocks[i] {
 				if waitsFor[later]--; waitsFor[later] == 0 {
-					at, _ := slices.BinarySearch(ready, later)
-					ready = slices.Insert(ready, at, later)
+					makeReady(later)
 				}
 			}
 		}
