@@ -2,9 +2,12 @@
 package damage
 
 import (
+	"bytes"
+	"flag"
 	"iter"
 	"math/rand/v2"
 	"slices"
+	"testing"
 )
 
 // Copies yields damaged copies of data, the same ones on every run: cut short,
@@ -22,6 +25,22 @@ func Copies(data []byte, count int) iter.Seq[[]byte] {
 			}
 		}
 	}
+}
+
+// Fuzz checks data and damaged copies of it. Under "go test -fuzz" it starts from data instead.
+func Fuzz(f *testing.F, data []byte, count int, check func(*testing.T, []byte)) {
+	f.Add(data)
+	f.Fuzz(func(t *testing.T, input []byte) {
+		check(t, input)
+		if flag.Lookup("test.fuzz").Value.String() != "" || !bytes.Equal(input, data) {
+			return
+		}
+		for damaged := range Copies(data, count) {
+			if check(t, damaged); t.Failed() {
+				t.Fatalf("the input was %q", damaged)
+			}
+		}
+	})
 }
 
 func once(random *rand.Rand, data []byte) []byte {

@@ -56,9 +56,8 @@ func (c *Cache) observe(r reading) (o observation, volatile bool, err error) {
 			return o, false, err
 		}
 		o.Files, volatile = append(o.Files, file{path, s, t.digest}), volatile || t.volatile
-		if dir, _ := filepath.Split(path); !strings.HasPrefix(dir, c.store.dir) {
-			roots[dir+"."] = true // for its own #include "..."
-		}
+		dir, _ := filepath.Split(path)
+		roots[dir+"."] = true // for its own #include "..."
 		maps.Copy(names, setOf(t.names, namesFor(path, r.dirs)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
@@ -87,8 +86,7 @@ func (c *Cache) observe(r reading) (o observation, volatile bool, err error) {
 
 // changedSince knows that what goffload installs never changes, however new it is.
 func (c *Cache) changedSince(then time.Time, path string, s stamp) bool {
-	return s.since(then) && !strings.HasPrefix(path, c.Root+"/headers-") && !strings.HasPrefix(path, c.Root+"/omp-") &&
-		!strings.HasPrefix(path, c.store.dir)
+	return s.since(then) && !strings.HasPrefix(path, c.Root+"/headers-") && !strings.HasPrefix(path, c.Root+"/omp-")
 }
 
 // namesFor returns those by which a macro could have named a file.

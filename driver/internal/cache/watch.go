@@ -54,7 +54,8 @@ func (c *Cache) watch(ctx context.Context, j *job.Job, started time.Time, precom
 	if err == nil && parse.OmitsSystem {
 		err = r.addGraph(graph, cmp.Or(parse.Sysroot, "/"), precompiled)
 	}
-	r.files = slices.DeleteFunc(r.files, c.isTemporary) // those are inputs
+	// These are known by their contents already.
+	r.files = slices.DeleteFunc(r.files, func(path string) bool { return c.isTemporary(path) || strings.HasPrefix(path, c.store.dir) })
 	o, volatile, errObserving := c.observe(r)
 	w.seen, w.volatile, w.err = []observation{o}, volatile, cmp.Or(err, errObserving)
 	return w

@@ -23,7 +23,10 @@ func TestReadUndoesWrite(t *testing.T) {
 			for range random.IntN(6) {
 				path = append(path, alphabet[random.IntN(len(alphabet))])
 			}
-			words = append(words, Escape(string(append(path, byte('0'+i)))))
+			path = append(path, byte('0'+i))
+			if words = append(words, Escape(string(path))); Unescape(words[i]) != string(path) {
+				t.Fatalf("%q became %q", path, Unescape(words[i]))
+			}
 		}
 		if got := Read(string(Write([]string{Target}, words, false))); !slices.Equal(got, words) {
 			t.Fatalf("%q became %q", words, got)

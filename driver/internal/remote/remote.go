@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,77 +27,97 @@ func Through(launcher []string, clang *toolchain.Clang, run job.Executor) job.Ex
 		if j.Parse == nil || !j.Parse.Travels {
 			return run(ctx, j)
 		}
-		text := j.Outputs[0] + ".ii"
-		local := j.With("-w", "-E", "-frewrite-includes", "-o", text+".body")
-		local.Name, local.Stdout = "write out the includes", ""
-		expanded := run(ctx, local) // this also writes the depfile
-		if !expanded.Succeeded() || addPreface(text, j.Source, clang.Major) != nil {
-			return run(ctx, j)
-		}
-
-		sent := *j
-		// A server takes a compiler by its name alone.
-		sent.Argv = slices.Concat(launcher, []string{filepath.Base(clang.Path)}, flags(j, clang.FrontEnd(j.Argv[1:])), []string{text, "-o", j.Outputs[0]})
-		result := run(ctx, &sent)
-		if _, missing := errors.AsType[*exec.Error](result.Err); missing || errors.Is(result.Err, os.ErrNotExist) {
+		result, complaints := send(ctx, j, launcher, clang, run)
+		if _, missing := errors.AsType[*exec.Error](result.Err); missing {
 			return job.Result{Ran: true, Err: fmt.Errorf("%w; correct --goffload-launcher", result.Err)}
 		}
-		// Clang's diagnostics are left to a run here, where it can show the real files.
-		if !result.Succeeded() || bytes.Contains(result.Stderr, []byte(" generated")) || isDevice(j) && restoreName(j) != nil {
-			complaints := launcherLine.FindAll(result.Stderr, -1)
+		if !result.Succeeded() {
 			result = run(ctx, j)
-			result.Stderr = append(bytes.Join(complaints, nil), result.Stderr...)
-			return result
 		}
-		result.Stderr = append(expanded.Stderr, result.Stderr...)
+		result.Stderr = append(complaints, result.Stderr...)
 		return result
 	}
 }
 
 var (
 	launcherLine = regexp.MustCompile(`(?m)^\w+\[\d+\].*\n`)
-	sourceName   = regexp.MustCompile(`\A; ModuleID = .*\nsource_filename = "(.*)"\n`)
+	sourceName   = regexp.MustCompile(`\A; ModuleID = .*\nsource_filename = "(.+)"\n`)
 )
 
-func isDevice(j *job.Job) bool { return slices.Contains(j.Parse.Argv, "--cuda-device-only") }
+// send does not succeed if clang has anything to say, since that needs the real files.
+// It also returns what the launcher said.
+func send(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.Clang, run job.Executor) (job.Result, []byte) {
+	output := j.Outputs[0]
+	text, module := output+".ii", output+".sent.ll"
+	local := j.With("-w", "-E", "-frewrite-includes", "-o", text)
+	local.Name, local.Stdout = "write out the includes", ""
+	expanded := run(ctx, local) // this also writes the depfile
+	if !expanded.Succeeded() {
+		return job.Result{}, nil
+	}
 
-// addPreface names the source, and has another version of clang refuse it.
-func addPreface(path, source string, major int) error {
-	body, err := os.Open(path + ".body")
-	if err != nil {
-		return err
+	// A server takes a compiler by its name alone. Under -x cuda-cpp-output, a device pass
+	// would silently compile for the host.
+	sent, toIR := *j, []string{"-S", "-emit-llvm"}
+	wantsIR := slices.Contains(j.Parse.Own, "-emit-llvm")
+	if !wantsIR { // the order of uses can change the machine code
+		toIR = append(toIR, "-Xclang=-emit-llvm-uselists")
 	}
-	f, err := os.Create(path)
-	if err == nil {
-		preface := fmt.Sprintf("# 1 \"%s\"\n#if __clang_major__ != %d\n#error another clang\n#endif\n", escape(source, `\%03o`), major)
-		_, err = io.Copy(f, io.MultiReader(strings.NewReader(preface), body))
-		err = errors.Join(err, f.Close())
+	sent.Argv = slices.Concat(launcher, []string{filepath.Base(clang.Path)}, flags(j, clang.FrontEnd(j.Argv[1:])),
+		toIR, []string{"-x", "cuda", text, "-o", module})
+	result := run(ctx, &sent)
+	complaints := bytes.Join(launcherLine.FindAll(result.Stderr, -1), nil)
+	ir, err := os.ReadFile(module)
+	if !result.Succeeded() || err != nil || len(result.Stderr) > len(complaints) {
+		return job.Result{Err: result.Err}, complaints
 	}
-	return errors.Join(err, body.Close())
+	if version, _, _ := strings.Cut(j.Context, "\n"); !bytes.Contains(ir, []byte(version)) && !slices.Contains(j.Argv, "-fno-ident") {
+		return job.Result{}, fmt.Appendf(complaints, "goffload: warning: a server has another clang than %s, so its work is done again here\n", version)
+	}
+
+	if ir = restoreName(ir, j.Source); wantsIR {
+		return job.Result{Ran: true, Stderr: expanded.Stderr, Err: os.WriteFile(output, ir, 0o666)}, complaints
+	}
+	argv := slices.Concat(j.Parse.Argv, []string{"-w", "-Xclang", "-disable-llvm-passes", "-c", "-o", output, "-x", "ir", module})
+	if err := os.WriteFile(module, ir, 0o666); err != nil ||
+		!run(ctx, &job.Job{Name: "generate code", Source: j.Source, Target: j.Target, Argv: argv}).Succeeded() {
+		return job.Result{}, complaints
+	}
+	return expanded, complaints
 }
 
-func escape(text, format string) string {
-	var out []byte
+// spell replaces the bytes that keep does not accept.
+func spell(text string, keep func(byte) bool, replace func(byte) string) string {
+	var out strings.Builder
 	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			out = fmt.Appendf(out, format, c)
+		if keep(c) {
+			out.WriteByte(c)
 		} else {
-			out = append(out, c)
+			out.WriteString(replace(c))
 		}
 	}
-	return string(out)
+	return out.String()
 }
 
-// restoreName takes the server's name for the text out of a device pass's IR.
-func restoreName(j *job.Job) error {
-	module, err := os.ReadFile(j.Outputs[0])
+func quoted(path string) string {
+	return spell(path, func(c byte) bool { return c >= ' ' && c <= '~' && c != '"' && c != '\\' }, func(c byte) string { return fmt.Sprintf(`\%02X`, c) })
+}
+
+// initializer is the symbol that clang names after a source.
+func initializer(path string) string {
+	inSymbols := func(c byte) bool { return c == '.' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' }
+	return "_GLOBAL__sub_I_" + spell(filepath.Base(path), inSymbols, func(byte) string { return "_" })
+}
+
+// restoreName takes the server's name for the text out of the IR. That is why a host pass too
+// comes back as IR: in an object, the name would have shaped the tables.
+func restoreName(module []byte, source string) []byte {
 	m := sourceName.FindSubmatch(module)
-	if err != nil || m == nil {
-		return errors.Join(err, errors.New("not IR"))
+	if m == nil {
+		return module
 	}
-	name := escape(j.Source, `\%02X`)
-	rest := bytes.ReplaceAll(module[len(m[0]):], m[1], []byte(name))
-	return os.WriteFile(j.Outputs[0], append(fmt.Appendf(nil, "; ModuleID = '%s'\nsource_filename = \"%s\"\n", j.Source, name), rest...), 0o666)
+	_, module, _ = bytes.Cut(module, []byte("\n"))
+	return []byte(strings.NewReplacer(string(m[1]), quoted(source), initializer(string(m[1])), initializer(source)).Replace(string(module)))
 }
 
 // flags returns the pass's, for a machine without its files. distcc removes the preprocessor's
@@ -112,7 +131,7 @@ func flags(j *job.Job, frontEnd []string) (out []string) {
 			out = append(out, "-Xclang="+words[i])
 		case slices.Contains(localPairs, word):
 			i++
-		case !slices.ContainsFunc(localPrefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) }):
+		case word != "-c" && word != "-S" && !slices.ContainsFunc(localPrefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) }):
 			out = append(out, word)
 		}
 	}
@@ -128,19 +147,14 @@ func flags(j *job.Job, frontEnd []string) (out []string) {
 		case word == "-mlink-builtin-bitcode":
 			library, _ := filepath.EvalSymlinks(value) // not through goffload's own folder
 			lift(word, library)
-		case word == "-aux-triple":
-			lift(word, value)
 		case word == "-target-feature" && strings.HasPrefix(value, "+ptx"):
 			out = append(out, "--cuda-feature="+value)
-		case word == "-fcuda-allow-variadic-functions" || word == "-fgpu-rdc" || word == "-fgpu-approx-transcendentals" ||
+		case word == "-fcuda-allow-variadic-functions" ||
 			strings.HasPrefix(word, "-target-sdk-version=") || strings.HasPrefix(word, "-fdebug-compilation-dir="):
 			lift(word)
 		}
 	}
-	// Only as preprocessed text does a host pass take its source's name from the first line,
-	// and as such a device pass would silently compile for the host.
-	language := map[bool]string{true: "cuda", false: "cuda-cpp-output"}[isDevice(j)]
-	return append(out, "--cuda-path=/nonexistent", "-nocudainc", "-nocudalib", "-Wno-gnu-line-marker", "-x", language)
+	return append(out, "--cuda-path=/nonexistent", "-nocudainc", "-nocudalib", "-Wno-gnu-line-marker")
 }
 
 var (
