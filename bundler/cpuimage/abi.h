@@ -27,6 +27,7 @@ struct goffload_launch {
   goffload_u32 grid[3], block[3];
   goffload_u32 dynamic_shared;
   goffload_u32 worker, workers;
+  goffload_u32 has_v3; /* 1 if the processor has AVX2, FMA, BMI and BMI2, and else 0 */
   const unsigned char *params;
   unsigned char *shared;  /* the kernel's shared_size, then dynamic_shared */
   unsigned char *scratch; /* the kernel's thread_size for each thread */

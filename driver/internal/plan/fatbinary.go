@@ -69,10 +69,11 @@ func (p *planner) bundle(f *fatbinary, output string) {
 // cpuImage lowers a pass's PTX, and returns the image.
 func (p *planner) cpuImage(c pass, ptx string, debug bundler.Debug) string {
 	s, lowering := c.source, linker.Lowering{Debug: debug != bundler.NoDebug, AddressSanitizer: p.Sanitizes("address")}
+	lowering.Optimized = s.linked || p.Optimized(c.kind(), c.arch)
 	lowered, image := s.temp(".cpu.c"), s.temp(".cpu.so")
 	p.repeatable(p.step(s, "lower PTX to C", steps.Lower(lowering), []string{ptx}, lowered), s).Target = c.target()
 	optimize := "-O1" // even for -O0: every register is a variable, and must not stay in memory
-	if s.linked || p.Optimized(c.kind(), c.arch) {
+	if lowering.Optimized {
 		optimize = "-O2"
 	}
 	args := slices.Concat([]string{optimize}, p.For(cmdline.CPUImage, target.CPUDevice), lowering.Flags(), []string{lowered, "-lm", "-o", image})

@@ -77,7 +77,7 @@ func (m *module) emitBody(out *printer, f *function) {
 	}
 	out.line("_Alignas(%d) u8 frame[%d];", f.frameAlign, max(f.frameSize, 1))
 	blocks := reachable(f.blocks[:1], true)
-	declareRegisters(out, blocks)
+	declareRegisters(out, blocks, map[*register]bool{})
 	for _, b := range blocks {
 		switch {
 		case emitBlock(out, b):
@@ -89,10 +89,8 @@ func (m *module) emitBody(out *printer, f *function) {
 	}
 }
 
-// declareRegisters starts them at zero, since PTX may copy an undefined value
-// and C may not. It returns the set.
-func declareRegisters(out *printer, blocks []*block) map[*register]bool {
-	declared := map[*register]bool{}
+// declareRegisters adds to a set. It starts them at zero, since PTX may copy an undefined value and C may not.
+func declareRegisters(out *printer, blocks []*block, declared map[*register]bool) {
 	for _, b := range blocks {
 		for _, r := range b.mentions {
 			if !declared[r] {
@@ -101,7 +99,6 @@ func declareRegisters(out *printer, blocks []*block) map[*register]bool {
 			}
 		}
 	}
-	return declared
 }
 
 // emitBlock reports false if the block waits or returns, which the caller writes.

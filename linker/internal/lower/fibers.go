@@ -41,7 +41,7 @@ func (m *module) emitFiberPoints(out *printer) {
 	if !slices.ContainsFunc(m.reached, func(f *function) bool { return f.onFiber }) {
 		return
 	}
-	out.line("static const struct point fiber_points[] = {{run_fibers, WAIT_NONE},")
+	out.line("static const struct point fiber_points[] = {{WAIT_NONE, {run_fibers, run_fibers}},")
 	points := 0
 	m.stackSize = fiberStack
 	for _, f := range m.reached {
@@ -55,7 +55,7 @@ func (m *module) emitFiberPoints(out *printer) {
 			if b.wait != "" {
 				points++
 				b.next.point = points
-				out.line("{run_fibers, %s},", b.wait)
+				out.line("{%s, {run_fibers, run_fibers}},", b.wait)
 			}
 		}
 	}

@@ -76,54 +76,82 @@ func (m *module) emitFiber(out *printer, k *function, shared sharedLayout) (sche
 }
 
 func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (schedule, threadSize string) {
+	fast := m.Optimized && !m.AddressSanitizer
+	if fast {
+		k.findStrides()
+		k.findRecipes()
+		k.paceLoops()
+	}
 	s := k.cut()
 	frameSize := alignUp(k.frameSize, k.frameAlign)
 	points := make([]string, len(s.points))
 	for i, r := range s.regions {
-		name := fmt.Sprintf("%s_region%d", k.cName, i)
-		signature := fmt.Sprintf("static void %s(struct block *block, u32 point, u32 index, u32 x, u32 x_end, u32 y, u32 z)", name)
-		out.line("%s%s;", signature, m.label(k, fmt.Sprint("region.", i)))
-		m.open(out, signature)
-		shared.declare(out)
-		out.line("REGION(%d, %d);", s.savedSize, k.frameAlign)
-		out.line("for (; x < x_end; x++, index++) {")
-		if len(s.points) > 1 {
-			out.line("THREAD(%d);", frameSize)
-		} else { // each thread runs to its end, so one frame serves all
-			out.line("THREAD(0);")
+		name, vectorized := fmt.Sprintf("%s_region%d", k.cName, i), fast && r.isVectorized()
+		version := func(attributes, name, part string, vectorized bool) {
+			out.line("static void %s(ROW)%s;", name, m.label(k, part))
+			m.open(out, fmt.Sprintf("%sstatic void %s(ROW)", attributes, name))
+			shared.declare(out)
+			if out.line("REGION(%d, %d);", s.savedSize, k.frameAlign); vectorized {
+				emitVectorized(out, r, len(s.points) > 1)
+			} else { // if each thread runs to its end, one frame serves all
+				emitLoop(out, r, frameSize*int64(min(len(s.points)-1, 1)), len(s.points) > 1)
+			}
+			out.line("END_REGION; }")
 		}
-		emitRegion(out, r, len(s.points) > 1)
-		out.line("} }")
+		versions := name + ", " + name
+		if vectorized || fast && needsV3(r.blocks) {
+			version("V3 ", name, fmt.Sprint("region.", i), vectorized)
+			version("FALLBACK ", name+"_any", fmt.Sprint("region.", i, ".any"), false)
+			versions = fmt.Sprintf("UNLESS_V3(%s_any, %[1]s), %[1]s", name)
+		} else {
+			version("", name, fmt.Sprint("region.", i), false)
+		}
 		for _, entry := range r.entries {
-			points[entry.point] = fmt.Sprintf("{%s, %s}", name, s.waits[entry.point])
+			points[entry.point] = fmt.Sprintf("{%s, {%s}}", s.waits[entry.point], versions)
 		}
 	}
 	out.line("static const struct point %s_points[] = {%s};", k.cName, strings.Join(points, ", "))
 	return fmt.Sprintf(".points = %s_points, .waits = %d", k.cName, min(len(points)-1, 1)), fmt.Sprintf("THREAD_SIZE(%d, %d, %d)", s.savedSize, frameSize, k.frameAlign)
 }
 
-// emitRegion writes what one thread does. A saved register keeps its place, so
+// emitLoop runs a row's threads one by one. A saved register keeps its place, so
 // a region loads only those that it names and stores only those that it writes.
-func emitRegion(out *printer, r region, waits bool) {
-	declared, written := declareRegisters(out, r.blocks), map[*register]bool{}
-	for _, b := range r.blocks {
-		for _, reg := range b.writes {
-			written[reg] = true
-		}
+func emitLoop(out *printer, r region, frameSize int64, waits bool) {
+	out.line("for (u64 i = 0; i < count; i++) {")
+	out.line("THREAD(%d);", frameSize)
+	declared := map[*register]bool{}
+	declareRegisters(out, r.blocks, declared)
+	live, all := make([][]*register, len(r.entries)), []*register{}
+	for i, entry := range r.entries {
+		live[i] = slices.DeleteFunc(slices.Clone(entry.live), func(reg *register) bool { return !declared[reg] })
+		all = append(all, live[i]...)
 	}
+	emitRecipes(out, recipesFor(all), declared)
 	for i, entry := range r.entries {
 		if i < len(r.entries)-1 {
 			out.line("if (point == %d)", entry.point)
 		}
 		out.line("{")
-		for _, reg := range entry.live {
-			if declared[reg] {
+		for _, reg := range live[i] {
+			if reg.saved {
 				out.line("  %s = SAVED(%s, %d);", reg, reg.cType(), reg.offset)
 			}
 		}
 		out.line("  goto L%d; }", entry.id)
 	}
-	for _, b := range r.blocks {
+	emitRegion(out, r.blocks, waits)
+	out.line("}")
+}
+
+// emitRegion writes what one thread does.
+func emitRegion(out *printer, blocks []*block, waits bool) {
+	written := map[*register]bool{}
+	for _, b := range blocks {
+		for _, reg := range b.writes {
+			written[reg] = true
+		}
+	}
+	for _, b := range blocks {
 		if emitBlock(out, b) {
 			continue
 		}
@@ -131,14 +159,17 @@ func emitRegion(out *printer, r region, waits bool) {
 		if b.wait != "" {
 			point = b.next.point
 			for _, reg := range b.next.live {
-				if written[reg] {
+				if written[reg] && reg.saved {
 					out.line("  SAVED(%s, %d) = %s;", reg.cType(), reg.offset, reg)
 				}
 			}
 		}
 		if waits {
-			out.line("  next[index] = %d;", point)
+			out.line("  goes_to = %d;", point)
 		}
-		out.line("  continue;")
+		out.line("  goto done;")
+	}
+	if out.line("done:;"); waits {
+		out.line("GO_ON;")
 	}
 }

@@ -25,7 +25,11 @@ import (
 var prelude embed.FS
 
 // Flags are what the C must be compiled with to mean what the PTX does.
-var Flags = []string{"-std=gnu11", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno"}
+var Flags = []string{
+	"-std=gnu11", "-fwrapv", "-fno-strict-overflow", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno",
+	// Told that threads are independent, the vectorizer would also join one thread's accesses across a store.
+	"-mllvm", "-enable-interleaved-mem-accesses=false",
+}
 
 // A refusal says what a function contains that the CPU device cannot run. The
 // translator unwinds with it.
@@ -64,6 +68,7 @@ type function struct {
 type Options struct {
 	Debug            bool // with line tables
 	AddressSanitizer bool
+	Optimized        bool // so that statements may move from their lines
 }
 
 // Lower returns the C source of the module's CPU image.

@@ -87,10 +87,14 @@ func (in *instruction) pointer(o ptx.Operand, space string) {
 			address, o.Value = fmt.Sprintf("(u32)(%s + %d)", address, o.Value), 0
 		}
 	}
-	if space == "shared" {
+	switch space {
+	case "shared":
 		in.emit("u8 *p = self.shared + (s64)(%s + %dll);", address, o.Value)
-	} else {
+	case "local":
+		in.effect.solitary = true
 		in.emit("u8 *p = (u8 *)(%s + %dll);", address, o.Value)
+	default:
+		in.emit("u8 *p = self.memory + (%s + %dll);", address, o.Value)
 	}
 }
 
@@ -203,13 +207,13 @@ func (in *instruction) atomic() {
 		for i, o := range operands[1:] {
 			in.emit("%s %c = %s;", t.c(), 'b'+i, in.value(o, t))
 		}
-		switch {
-		case a.space == "shared": // one host thread runs the whole block
-			in.emit("%[1]s old = LOAD(%[1]s, p); LOAD(%[1]s, p) = %s;", t.c(), operation.update)
-		case operation.builtin != "" && !t.isFloat():
-			in.emit("%[1]s old = __atomic_%s((%[1]s *)p, b, __ATOMIC_SEQ_CST);", t.c(), operation.builtin)
-		default:
-			in.emit("%s old; UPDATE(p, old, %s);", t.c(), operation.update)
+		// One host thread runs the whole block.
+		alone := map[string]string{"shared": "1", "": "is_shared(&self, (u64)p)"}[a.space]
+		in.emit("%[1]s old; if (%[2]s) old = LOAD(%[1]s, p), LOAD(%[1]s, p) = %[3]s;", t.c(), cmp.Or(alone, "0"), operation.update)
+		if operation.builtin != "" && !t.isFloat() {
+			in.emit("else old = __atomic_%s((%s *)p, b, __ATOMIC_SEQ_CST);", operation.builtin, t.c())
+		} else {
+			in.emit("else { UPDATE(p, old, %s); }", operation.update)
 		}
 		in.assign(result, t, "old")
 	})

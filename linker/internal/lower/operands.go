@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"strings"
 
 	"goffload/linker/internal/ptx"
 )
@@ -69,6 +70,7 @@ func (in *instruction) named(name string) string {
 	case *register:
 		return in.use(symbol)
 	case local:
+		in.effect.solitary = in.effect.solitary || !symbol.isParameter()
 		return "(u64)" + string(symbol)
 	case *shared:
 		return in.useShared(symbol)
@@ -88,6 +90,7 @@ func (in *instruction) named(name string) string {
 	if !ok {
 		refuse("the PTX register or symbol %s", name)
 	}
+	in.effect.unknown = in.effect.unknown || !strings.Contains(name, "tid.") && !strings.Contains(name, "ctaid.")
 	return special
 }
 

@@ -122,7 +122,7 @@ func (k *body) findLiveRegisters() (savedSize int64) {
 			}
 			liveIn[b.id] = r
 			if b.point != 0 {
-				b.live, r.saved = append(b.live, r), true
+				b.live, r.saved = append(b.live, r), r.recipe == nil
 			}
 			for _, before := range b.predecessors {
 				if writtenIn[before.id] != r {

@@ -18,6 +18,8 @@ type scope struct {
 // A local is a variable of one thread, as a C expression for its address.
 type local string
 
+func (l local) isParameter() bool { return strings.HasPrefix(string(l), "(params") }
+
 // A register is a PTX register, and a variable in C.
 type register struct {
 	id   int
@@ -29,6 +31,11 @@ type register struct {
 	written []*block
 	saved   bool  // it lives across a wait
 	offset  int64 // among the saved registers
+
+	readers     []*effect
+	assignments int
+	stride      stride
+	recipe      *recipe // if it is computed again after a wait, and not saved
 }
 
 func (r *register) String() string { return "r" + strconv.Itoa(r.id) }

@@ -3,6 +3,7 @@ package lower
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"goffload/linker/internal/ptx"
 )
@@ -25,15 +26,19 @@ type block struct {
 	code     []string
 	mentions []*register
 	writes   []*register
+	effects  []*effect
 	marked   ptx.Location
+	isLabel  bool // it is empty, and only leads on
 
 	selector string
+	guard    *register // that the selector tests, if it is a guard
 	targets  []*block
 	next     *block
 	wait     string // an enum wait of thread.h, passed before going on to next
 	// polled makes the wait a yield that is needed only in a loop which uses
 	// this register.
 	polled *register
+	paces  bool // the wait is a yield that keeps a loop's threads together
 
 	predecessors []*block
 	point        int         // its resume point, if it follows a wait
@@ -46,6 +51,7 @@ type translator struct {
 	module   *module
 	scope    *scope
 	block    *block
+	effect   *effect // of the instruction being translated
 	carry    *register
 	frameTop int64
 	size     int // instructions so far
@@ -134,6 +140,8 @@ func (t *translator) statements(statements ptx.Block) {
 		switch s := s.(type) {
 		case ptx.Label:
 			t.fallInto(t.label(string(s)))
+			t.block.isLabel = true
+			t.fallInto(&block{})
 		case *ptx.Variable:
 			if _, isLabel := t.scope.names[s.Name].(*block); isLabel {
 				refuse("a label and a variable named %s", s.Name)
@@ -155,12 +163,16 @@ func (t *translator) instruction(source *ptx.Instruction) {
 	}
 	t.size++
 	t.mark(source.Location)
+	e := t.begin(source)
 	var after *block
 	if source.Guard != nil {
 		after = &block{}
 		t.block.selector, t.block.targets = "(int)"+in.value(*source.Guard, "pred"), []*block{after}
+		t.block.guard, _ = t.lookup(source.Guard.Name).(*register)
 		t.fallInto(&block{})
 	}
+	e.block, e.from = t.block, len(t.block.code)
+	t.block.effects = append(t.block.effects, e)
 	if element := in.packedType(); element != "" {
 		in.eachElement(element)
 	} else if translate := families[source.Opcode]; translate != nil {
@@ -171,9 +183,20 @@ func (t *translator) instruction(source *ptx.Instruction) {
 	if len(in.left) > 0 {
 		in.refuse()
 	}
-	if after != nil {
+	if e.to = len(e.block.code); after != nil {
 		t.fallInto(after)
 	}
+}
+
+var solitary = strings.Fields("call trap brkpt brx atom red membar fence cp isspacep nanosleep")
+
+func (t *translator) begin(in *ptx.Instruction) *effect {
+	t.effect = &effect{Instruction: in, operands: make([]*register, len(in.Operands))}
+	t.effect.solitary = slices.Contains(solitary, in.Opcode) || pauses(in) && len(in.Operands) > 1
+	for i, o := range in.Operands {
+		t.effect.operands[i], _ = t.lookup(o.Name).(*register)
+	}
+	return t.effect
 }
 
 func (t *translator) label(name string) *block {
@@ -223,7 +246,7 @@ func (t *translator) inKernel() bool { return t.stack[0].Kernel }
 // use and define record an access to a register. An instruction makes all its
 // uses before its first definition.
 func (t *translator) use(r *register) string {
-	r.read = true
+	r.read, r.readers, t.effect.reads = true, append(r.readers, t.effect), append(t.effect.reads, r)
 	if !endsWith(r.written, t.block) && !endsWith(r.exposed, t.block) {
 		r.exposed = append(r.exposed, t.block)
 		t.block.mentions = append(t.block.mentions, r)
@@ -232,6 +255,7 @@ func (t *translator) use(r *register) string {
 }
 
 func (t *translator) define(r *register) string {
+	r.assignments, t.effect.writes = r.assignments+1, append(t.effect.writes, r)
 	if !endsWith(r.written, t.block) {
 		r.written = append(r.written, t.block)
 		t.block.mentions = append(t.block.mentions, r)

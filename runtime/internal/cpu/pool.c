@@ -130,11 +130,15 @@ static void hire(goffload_u32 helpers) {
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+static bool has_v3(void) {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+}
+
 struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, struct goffload_request r, const unsigned char *params) {
   struct grid g = {
       .kernel = kernel, .blocks = (goffload_u64)r.grid[0] * r.grid[1] * r.grid[2],
       .launch = {{r.grid[0], r.grid[1], r.grid[2]}, {r.block[0], r.block[1], r.block[2]}, r.dynamic_shared,
-                 .workers = r.workers, .params = params, .grid_workspace = r.cooperative ? g.workspace : NULL,
+                 .workers = r.workers, .has_v3 = has_v3(), .params = params, .grid_workspace = r.cooperative ? g.workspace : NULL,
                  .abandoned = &g.abandoned},
   };
   g.places = g.blocks < r.workers ? (goffload_u32)g.blocks : r.workers;

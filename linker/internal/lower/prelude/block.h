@@ -3,10 +3,12 @@
 /* Runs threads [t, end) from a point, a row of the block at a time. */
 static void resume(struct block *b, u32 point, u32 t, u32 end) {
   struct dim size = b->first.ntid;
-  u32 x = t % size.x, y = t / size.x % size.y, z = t / size.x / size.y;
+  region *run = b->points[point].run[b->launch->has_v3];
+  u32 x = 0, y = 0, z = 0;
+  if (t) x = t % size.x, y = t / size.x % size.y, z = t / size.x / size.y;
   while (t < end) {
     u32 count = size.x - x < end - t ? size.x - x : end - t;
-    b->points[point].run(b, point, t, x, x + count, y, z);
+    run(b, point, t, count, x, y, z);
     t += count, x = 0;
     if (++y == size.y) y = 0, z++;
   }
@@ -20,9 +22,10 @@ static __attribute__((noreturn)) void report_deadlock(struct block *b) {
 
 /* Advances every thread that can. Returns false once all have exited. */
 static pred step(struct block *b) {
-  u32 n = b->threads, point = b->next[0], differ = 0;
-  for (u32 t = 0; t < n; t++) differ |= b->next[t] ^ point;
-  if (!differ && b->points[point].wait <= WAIT_BLOCK) {
+  u32 n = b->threads, point = b->next[0];
+  pred together = b->any == b->all;
+  b->any = 0, b->all = ~0u;
+  if (together && b->points[point].wait <= WAIT_BLOCK) {
     b->barriers[0].waiting = 0;
     if (point != EXITED) resume(b, point, 0, n);
     return point != EXITED;
@@ -35,6 +38,7 @@ static pred step(struct block *b) {
   for (u32 t = 0, end; t < n; t = end) {
     for (end = t + 1; end < n && b->ready[end] == b->ready[t] && b->next[end] == b->next[t];) end++;
     if (b->ready[t]) resume(b, b->next[t], t, end);
+    else b->any |= b->next[t], b->all &= b->next[t];
   }
   return 1;
 }
@@ -56,7 +60,7 @@ HELPER __attribute__((noinline)) int run_block(struct goffload_launch *launch, c
       .first = {.block = &b, .ntid = {size[0], size[1], size[2]}, .ctaid = {x, y, z},
                 .nctaid = {grid[0], grid[1], grid[2]}, .shared = launch->shared,
                 .dynamic_shared_at = s->dynamic_shared_at},
-      .launch = launch, .points = s->points, .threads = threads, .stride = stride,
+      .launch = launch, .points = s->points, .threads = threads, .stride = stride, .all = ~0u,
       .exchange = (struct exchange *)launch->scratch, .fiber = s->fiber, .stack_size = s->stack_size,
   };
   b.next = (u32 *)(b.exchange + stride);

@@ -25,14 +25,15 @@ HELPER void start_fiber(void **from, void *to, const struct thread *thread) {
   suspend(&self, EXITED);
 }
 
-HELPER void run_fibers(struct block *b, u32 point, u32 index, u32 x, u32 x_end, u32 y, u32 z) {
-  for (struct thread self = b->first; x < x_end; x++, index++) {
-    void **top = stack_of(b, index);
+HELPER void run_fibers(ROW) {
+  for (struct thread self = block->first; count--; x++, index++) {
+    void **top = stack_of(block, (u32)index);
     if (point == 0) { /* six registers, where to return to, and an end for backtraces */
-      self.tid = (struct dim){x, y, z}, self.index = index;
+      self.tid = (struct dim){x, y, z}, self.index = (u32)index;
       top[-2] = 0, top[-3] = (void *)start_fiber, top[-4] = 0, *top = top - 9;
     }
-    switch_stacks(&b->scheduler, *top, &self);
+    switch_stacks(&block->scheduler, *top, &self);
+    block->any |= block->next[index], block->all &= block->next[index];
   }
 }
 

@@ -37,15 +37,28 @@ struct thread {
   struct dim tid, ntid, ctaid, nctaid;
   u32 index; /* in the block */
   u8 *shared;
+  u8 *memory; /* null, but the vectorizer follows an offset from it where it would not follow a cast */
   u32 dynamic_shared_at;
 };
 
-typedef void region(struct block *, u32 point, u32 index, u32 x, u32 x_end, u32 y, u32 z);
+/* A region's arguments: count threads of a row, from the one with that index and those coordinates. */
+#define ROW struct block *block, u32 point, u64 index, u64 count, u32 x, u32 y, u32 z
+typedef void region(ROW);
 
 struct point {
-  region *run;
   enum wait wait;
+  region *run[2]; /* for any processor, and for one with x86-64-v3 */
 };
+
+/* A region that gains from it is compiled twice, unless -march has asked for as much already. */
+#define FALLBACK __attribute__((unused, minsize))
+#if defined(__AVX2__) && defined(__FMA__)
+#define V3
+#define UNLESS_V3(fallback, region) region
+#else
+#define V3 __attribute__((target("avx2,fma,bmi,bmi2")))
+#define UNLESS_V3(fallback, region) fallback
+#endif
 
 struct barrier {
   u32 waiting; /* a bit for each warp */
@@ -60,6 +73,7 @@ struct block {
   u64 stride; /* threads, rounded up: the length of each array below */
   struct exchange *exchange;
   u32 *next;
+  u32 any, all; /* the bits of the points that threads have gone to since the last step */
   u8 *ready;
   u8 *saved; /* an array for each register that lives across a wait */
   struct barrier *barriers;
@@ -78,17 +92,30 @@ struct block {
 #define REGION(saved_size, frame_align)                                       \
   u8 *const params = (u8 *)block->launch->params, *const saved = block->saved; \
   struct exchange *const exchange = block->exchange;                          \
-  u32 *const next = block->next;                                              \
+  u32 *const next = block->next, any = 0, all = ~0u;                          \
   const u64 stride = block->stride;                                           \
   u8 *const frames = __builtin_align_up(saved + (saved_size) * stride, frame_align); \
-  struct thread self = block->first
+  struct thread self = block->first;                                          \
+  self.tid.y = y, self.tid.z = z
 
-/* ...and these for one. */
-#define THREAD(frame_size)                             \
-  self.tid = (struct dim){x, y, z}, self.index = index; \
-  u8 *const frame = frames + (u64)index * (frame_size)
+/* ...and these for the i-th. */
+#define THREAD(frame_size)                              \
+  self.tid.x = x + (u32)i, self.index = (u32)(index + i); \
+  u8 *const frame = frames + (index + i) * (frame_size); \
+  u32 goes_to
 
-#define SAVED(T, offset) ((T *)(saved + (offset) * stride))[index]
+#define GO_ON next[index + i] = goes_to, any |= goes_to, all &= goes_to
+#define END_REGION block->any |= any, block->all &= all
+
+#define SAVED_AT(T, offset, thread) ((T *)(saved + (offset) * stride))[thread]
+#define SAVED(T, offset) SAVED_AT(T, offset, index + i)
+
+/* See vectors.go. After a few runs the rest go singly, since each costs a pass over the row. */
+#define AT_ONCE(threads) _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)") for (u64 i = 0; i < (threads); i++)
+#define FOR_EACH_RUN for (u32 run, runs = 0; (run = ++runs > 8 ? count != 0 : (u32)count); index += run, x += run, count -= run)
+#define CHECK_RUN const u32 limit = run; _Pragma("clang loop vectorize(enable) unroll(disable)") for (u32 i = 0; i < limit; i++)
+#define END_RUN_IF(differs) run = __builtin_elementwise_min(run, (differs) ? (u32)i : limit)
+
 #define LANE(thread) ((thread).index % WARP_SIZE)
 
 HELPER __attribute__((noinline, noreturn)) void fault(struct block *b, enum goffload_status status, const char *cause) {

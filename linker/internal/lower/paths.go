@@ -1,0 +1,92 @@
+package lower
+
+import (
+	"maps"
+	"slices"
+)
+
+// Most branches compare a thread's index with a bound, and so divide a row into a few runs of
+// threads that go the same way. Vectors are much quicker without masks, so a vectorized region
+// finds those runs first, and has a loop for each way through such branches.
+
+// A path is the start of a way through a region, with the ways that it may go on.
+type path struct {
+	blocks []*block // straight-line code so far, with its branches resolved
+	rest   *block   // where it stands
+	known  map[*register]bool
+
+	decides []*effect // what its last stretch has to run for the branch at its end
+	arms    []*path   // for a false and for a true selector; none if the branch is not foreseen
+}
+
+const maxPaths = 12
+
+// findPaths follows the branches that can be foreseen from a region's guesses and recipes.
+func (r region) findPaths(guesses []*register) (root *path, leaves []*path) {
+	root = &path{rest: r.entries[0], known: map[*register]bool{}}
+	for _, reg := range guesses {
+		root.known[reg] = true
+	}
+	budget := 2*weight(r.blocks) + 200
+	for open := []*path{root}; len(open) > 0; open = open[1:] {
+		p := open[0]
+		p.advance()
+		b := p.rest
+		foreseen := b.guard != nil && (p.known[b.guard] || b.guard.recipe != nil) && (b.guard.stride == 0 || b.guard.stride == stepwise)
+		if foreseen && len(leaves)+len(open) < maxPaths {
+			if budget -= weight(p.blocks) + weight(reachable(b.targets, false)); budget >= 0 {
+				p.arms = []*path{p.branch(b.targets[0]), p.branch(b.next)}
+				open = append(open, p.arms...)
+				continue
+			}
+		}
+		leaves = append(leaves, p)
+	}
+	return root, leaves
+}
+
+// advance goes up to the end of the next block that branches, waits or returns.
+func (p *path) advance() {
+	for {
+		b := p.rest
+		for _, e := range b.effects {
+			known := !e.unknown && slices.Contains(cheap, e.Opcode) &&
+				!slices.ContainsFunc(e.reads, func(r *register) bool { return !p.known[r] && r.recipe == nil })
+			for _, r := range e.writes {
+				p.known[r] = known
+			}
+			if known && len(e.writes) > 0 && e.writes[0].recipe == nil {
+				p.decides = append(p.decides, e)
+			}
+		}
+		if len(b.targets) > 0 || b.wait != "" || b.next == nil {
+			return
+		}
+		p.blocks, p.rest = append(p.blocks, b), b.next
+	}
+}
+
+func (p *path) branch(to *block) *path {
+	resolved := *p.rest
+	resolved.targets, resolved.next = nil, to
+	return &path{blocks: append(slices.Clip(p.blocks), &resolved), rest: to, known: maps.Clone(p.known)}
+}
+
+// code returns all that a thread on a leaf runs.
+func (p *path) code() []*block { return slices.Concat(p.blocks, reachable([]*block{p.rest}, false)) }
+
+// emitChoice writes statements that set "path" to the number of a thread's leaf.
+func (p *path) emitChoice(out *printer, leaves []*path) {
+	if p.arms == nil {
+		out.line("path = %d;", slices.Index(leaves, p))
+		return
+	}
+	for _, e := range p.decides {
+		out.line("  %s", e.statements())
+	}
+	out.line("if (%s) {", p.rest.selector)
+	p.arms[1].emitChoice(out, leaves)
+	out.line("} else {")
+	p.arms[0].emitChoice(out, leaves)
+	out.line("}")
+}

@@ -1,0 +1,233 @@
+package lower
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Threads that neither wait nor communicate may run in any order, and so side by side in the
+// lanes of a vector. This file decides where clang's vectorizer is told that they may.
+
+// maxVectorized is the instructions in a region. Beyond it, compiling costs more than it gains.
+const maxVectorized = 600
+
+// suitsVectors reports whether some blocks could be vectorized, were they without a loop,
+// and would gain from it. Memory is cheap only where neighbours use neighbouring addresses.
+func suitsVectors(blocks []*block) bool {
+	count, adjacent, scattered := 0, 0, 0
+	for _, b := range blocks {
+		if b.wait != "" && b.wait != "WAIT_BLOCK" && !b.paces {
+			return false
+		}
+		for _, e := range b.effects {
+			if count++; e.solitary || count > maxVectorized {
+				return false
+			}
+			switch s, accesses := e.address(); {
+			case !accesses:
+			case slices.ContainsFunc(e.Modifiers, func(m string) bool { return m == "v2" || m == "v4" || m == "v8" }) && s != 0:
+				return false // it is a vector already
+			case s == 0 || s == elementSize(e):
+				adjacent++
+			default:
+				scattered++
+			}
+		}
+	}
+	return scattered <= adjacent
+}
+
+func elementSize(e *effect) stride {
+	return stride(ptxType(e.Modifiers[len(e.Modifiers)-1]).bits() / 8)
+}
+
+func (r region) isVectorized() bool {
+	if len(r.entries) > 1 || !suitsVectors(r.blocks) {
+		return false
+	}
+	// It has no loop if every block can be put after all that lead to it.
+	leadingTo := map[*block]int{}
+	for _, b := range r.blocks {
+		for _, next := range b.withinRegion() {
+			leadingTo[next]++
+		}
+	}
+	if leadingTo[r.entries[0]] > 0 {
+		return false
+	}
+	placed := slices.Clone(r.entries)
+	for i := 0; i < len(placed); i++ {
+		for _, next := range placed[i].withinRegion() {
+			if leadingTo[next]--; leadingTo[next] == 0 {
+				placed = append(placed, next)
+			}
+		}
+	}
+	return len(placed) == len(r.blocks)
+}
+
+func (b *block) withinRegion() []*block {
+	if b.wait != "" {
+		return nil
+	}
+	return b.successors()
+}
+
+// paceLoops has threads take the turns of some loops together, by a yield at the start of each.
+// Those are the innermost loops in which neighbours walk through global memory side by side, as
+// in a grid-stride loop. A thread that ran one alone would use a fraction of each cache line.
+func (k *body) paceLoops() {
+	last := make([]int, len(k.blocks)) // of the loop that starts at each block, or zero
+	for _, b := range reachable(k.blocks[:1], true) {
+		for _, next := range b.successors() {
+			if next.id <= b.id {
+				last[next.id] = b.id
+			}
+		}
+	}
+	for first, head := range k.blocks {
+		if last[first] == 0 || last[first]-first > maxVectorized || !head.isLabel {
+			continue
+		}
+		loop := k.blocks[first : last[first]+1]
+		if !slices.ContainsFunc(loop[1:], func(b *block) bool { return last[b.id] != 0 || b.wait != "" }) && walksTogether(loop) {
+			head.wait, head.paces = "WAIT_NONE", true
+		}
+	}
+}
+
+func walksTogether(loop []*block) (walks bool) {
+	const short = 64 // instructions, for which the cache matters more than saving the registers
+	count := 0
+	for _, b := range loop {
+		for _, e := range b.effects {
+			if e.Opcode == "setp" && e.isInteger() && slices.ContainsFunc(e.reads, func(r *register) bool { return !r.stride.known() }) {
+				return false // threads might leave it at all different times
+			}
+			s, accesses := e.address()
+			count, walks = count+1, walks || accesses && s.known() && s != 0 && !slices.Contains(e.Modifiers, "shared")
+		}
+	}
+	return walks && (count <= short || suitsVectors(loop))
+}
+
+// A row is how a vectorized region gives each thread its registers.
+type row struct {
+	region
+	perThread []*recipe
+	uniform   map[*register]bool // computed before the loop
+	// guesses are the saved registers that are expected to follow their strides, and so are
+	// computed from those of a run's first thread. A run ends where one does not.
+	guesses, loads []*register
+}
+
+// emitVectorized writes the loops over a row's threads.
+func emitVectorized(out *printer, r region, waits bool) {
+	var registers []*register
+	mentioned := map[*register]bool{}
+	for _, b := range r.blocks {
+		for _, reg := range b.mentions {
+			registers, mentioned[reg] = append(registers, reg), true
+		}
+	}
+	w, recipes := row{region: r, uniform: map[*register]bool{}}, recipesFor(registers)
+	w.perThread = slices.DeleteFunc(slices.Clone(recipes), func(r *recipe) bool { return !r.perThread })
+	emitRecipes(out, slices.DeleteFunc(recipes, func(r *recipe) bool { return r.perThread }), w.uniform)
+	for _, reg := range r.entries[0].live {
+		switch {
+		case !mentioned[reg] || !reg.saved:
+		case reg.stride.known() && reg.size <= 8:
+			w.guesses = append(w.guesses, reg)
+		default:
+			w.loads = append(w.loads, reg)
+		}
+	}
+
+	root, leaves := r.findPaths(w.guesses)
+	out.line("FOR_EACH_RUN { u32 first_path = 0;")
+	if len(leaves) > 1 || len(w.guesses) > 0 {
+		w.emitRun(out, root, leaves)
+	}
+	for i, leaf := range leaves {
+		blocks := leaf.code()
+		labels := []string{"done"}
+		for at, b := range blocks {
+			blocks[at], labels = b.withoutRecipes(), append(labels, fmt.Sprint("L", b.id))
+		}
+		out.line("if (first_path == %d) { AT_ONCE(run) { __label__ %s;", i, strings.Join(labels, ", "))
+		w.emitThread(out)
+		for _, reg := range w.loads {
+			out.line("  %s = SAVED(%s, %d);", reg, reg.cType(), reg.offset)
+		}
+		out.line("  goto L%d;", r.entries[0].id)
+		emitRegion(out, blocks, waits)
+		out.line("} }")
+	}
+	out.line("}")
+}
+
+// emitRun ends the run before the first thread that differs from its first.
+func (w row) emitRun(out *printer, root *path, leaves []*path) {
+	differs := []string{"path != first_path"}
+	for _, reg := range w.guesses {
+		out.line("const %s first_%s = SAVED_AT(%[1]s, %[3]d, index);", reg.cType(), reg, reg.offset)
+		differs = append(differs, fmt.Sprintf("SAVED(%s, %d) != %s", reg.cType(), reg.offset, reg.guess()))
+	}
+	choose := func(open, end string) {
+		out.line("%s u32 path;", open)
+		w.emitThread(out)
+		root.emitChoice(out, leaves)
+		out.line("%s }", end)
+	}
+	choose("{ const u64 i = 0;", "first_path = path;")
+	choose("CHECK_RUN {", fmt.Sprintf("END_RUN_IF((%s));", strings.Join(differs, ") | (")))
+}
+
+func (r *register) guess() string {
+	return fmt.Sprintf("(%s)(first_%s + (%[1]s)i * (%[1]s)%[3]d)", r.cType(), r, r.stride)
+}
+
+func (w row) emitThread(out *printer) {
+	out.line("THREAD(0);")
+	declared := maps.Clone(w.uniform)
+	emitRecipes(out, w.perThread, declared)
+	declareRegisters(out, w.blocks, declared)
+	for _, reg := range w.guesses {
+		out.line("  %s = %s;", reg, reg.guess())
+	}
+}
+
+func emitRecipes(out *printer, recipes []*recipe, declared map[*register]bool) {
+	for _, r := range recipes {
+		for _, reg := range r.writes {
+			if !declared[reg] {
+				declared[reg] = true
+				out.line("%s %s;", reg.cType(), reg)
+			}
+		}
+		out.line("  %s", r.statements())
+	}
+}
+
+// withoutRecipes returns a block whose loop has computed those already.
+func (b *block) withoutRecipes() *block {
+	rest := *b
+	rest.code = slices.Clone(b.code)
+	for _, e := range b.effects {
+		if len(e.writes) > 0 && e.writes[0].recipe != nil {
+			clear(rest.code[e.from:e.to])
+		}
+	}
+	return &rest
+}
+
+// needsV3 reports whether some blocks have an instruction that the oldest x86-64 leaves to libm.
+func needsV3(blocks []*block) bool {
+	return slices.ContainsFunc(blocks, func(b *block) bool {
+		return slices.ContainsFunc(b.effects, func(e *effect) bool {
+			return e.Opcode == "fma" || slices.ContainsFunc(e.Modifiers, func(m string) bool { return m == "rni" || m == "rzi" || m == "rmi" || m == "rpi" })
+		})
+	})
+}

@@ -1,0 +1,21 @@
+#include <stdio.h>
+#include <time.h>
+
+static double now(void) {
+  struct timespec t;
+  clock_gettime(CLOCK_MONOTONIC, &t);
+  return t.tv_sec + t.tv_nsec * 1e-9;
+}
+
+/* Prints a name, the least time that the statements take, and a result for the peer to match. */
+#define MEASURE(name, result, ...)                                       \
+  do {                                                                   \
+    double least = 1e9;                                                  \
+    for (int run = 0; run < 12; run++) {                                 \
+      double start = now();                                              \
+      __VA_ARGS__;                                                       \
+      double took = now() - start;                                       \
+      if (took < least) least = took;                                    \
+    }                                                                    \
+    printf("%s %.9f %.17g\n", name, least, (double)(result));            \
+  } while (0)
