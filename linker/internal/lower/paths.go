@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -76,17 +77,59 @@ func (p *path) branch(to *block) *path {
 func (p *path) code() []*block { return slices.Concat(p.blocks, reachable([]*block{p.rest}, false)) }
 
 // emitChoice writes statements that set "path" to the number of a thread's leaf.
-func (p *path) emitChoice(out *printer, leaves []*path) {
+func (p *path) emitChoice(out *printer, leaves []*path, after func(*effect)) {
 	if p.arms == nil {
 		out.line("path = %d;", slices.Index(leaves, p))
 		return
 	}
 	for _, e := range p.decides {
 		out.line("  %s", e.statements())
+		after(e)
 	}
 	out.line("if (%s) {", p.rest.selector)
-	p.arms[1].emitChoice(out, leaves)
+	p.arms[1].emitChoice(out, leaves, after)
 	out.line("} else {")
-	p.arms[0].emitChoice(out, leaves)
+	p.arms[0].emitChoice(out, leaves, after)
 	out.line("}")
+}
+
+// deciding returns the instructions that the choice among the paths may depend on.
+func (p *path) deciding() (effects []*effect) {
+	if p.arms == nil {
+		return nil
+	}
+	reads := []*register{p.rest.guard}
+	for _, e := range p.decides {
+		reads = append(reads, e.reads...)
+	}
+	for _, r := range recipesFor(reads) {
+		effects = append(effects, r.effect)
+	}
+	return slices.Concat(effects, p.decides, p.arms[0].deciding(), p.arms[1].deciding())
+}
+
+// A witness is a value that shows whether threads between two others go the same way as both.
+// A sum or a product has not wrapped between them if it rose by its whole stride and kept its
+// sign. The order of two such values then changes at most once, and so not at all if both agree.
+type witness struct {
+	value  string
+	stride stride
+}
+
+func (e *effect) witness() (w witness, needed bool) {
+	switch r := e.writes[0]; {
+	case r.stride == stepwise && e.Opcode == "setp":
+		other := fmt.Sprintf("(%s)%#xull", e.operands[1].cType(), uint64(e.Operands[2].Value))
+		if e.operands[2] != nil {
+			other = e.operands[2].String()
+		}
+		// An ordering needs only its result, but equality can hold for one thread in the middle.
+		if slices.Contains(e.Modifiers, "eq") || slices.Contains(e.Modifiers, "ne") {
+			return witness{fmt.Sprintf("(u32)((%s >= %s) + (%[1]s > %[2]s))", e.operands[1], other), 0}, true
+		}
+		return witness{"(u32)" + r.String(), 0}, true
+	case r.stride.known() && (r.stride != 0 || slices.ContainsFunc(e.reads, func(r *register) bool { return r.stride != 0 })):
+		return witness{r.String(), r.stride}, true
+	}
+	return w, false
 }

@@ -35,8 +35,8 @@ const (
 
 func (s stride) known() bool { return s > irregular }
 
-// findStrides ignores control flow, so what it finds is only likely. It decides how fast
-// a region runs, and never what it computes.
+// findStrides ignores control flow and overflow, so what it finds is only likely. The code that
+// relies on a stride checks it.
 func (k *body) findStrides() {
 	for _, r := range k.registers {
 		r.stride = unset
@@ -48,6 +48,9 @@ func (k *body) findStrides() {
 	for ; len(work) > 0; work = work[1:] {
 		s := work[0].result()
 		for _, r := range work[0].writes {
+			if r.size > 8 {
+				s = irregular
+			}
 			if s == unset || s == r.stride || r.stride == irregular {
 				continue
 			}
@@ -71,8 +74,16 @@ func (e *effect) term(i int) stride {
 	return 0
 }
 
+func (e *effect) readsColumn() bool {
+	isColumn := func(o ptx.Operand) bool { return o.Name == "%tid.x" }
+	return slices.ContainsFunc(e.Operands, func(o ptx.Operand) bool { return isColumn(o) || slices.ContainsFunc(o.Elements, isColumn) })
+}
+
+// isInteger reports whether the instruction has only wrapping, whole integers to do with.
 func (e *effect) isInteger() bool {
-	return !slices.ContainsFunc(e.Modifiers, func(m string) bool { return m[0] == 'f' || strings.HasPrefix(m, "bf") || m == "hi" || m == "sat" })
+	return !slices.ContainsFunc(e.Modifiers, func(m string) bool {
+		return strings.HasPrefix(m, "f") || strings.HasPrefix(m, "bf") || strings.HasSuffix(m, "x2") || m == "hi" || m == "sat"
+	})
 }
 
 func (e *effect) result() stride {
@@ -86,17 +97,19 @@ func (e *effect) result() stride {
 	switch n := len(e.Operands); {
 	case e.solitary || e.unknown:
 		return irregular
-	case uniform && (n < 2 || e.term(1) == 0):
+	case uniform && !e.readsColumn():
 		return 0
-	case !e.isInteger() || len(e.writes) != 1 || slices.ContainsFunc(e.reads, func(r *register) bool { return r.stride == irregular }):
+	case !e.isInteger() || len(e.writes) != 1 || e.Operands[0].Kind != ptx.Name || slices.ContainsFunc(e.reads, func(r *register) bool { return r.stride == irregular }):
 		return irregular
-	case e.Opcode == "setp" || slices.Contains(e.Modifiers, "pred"):
+	case slices.Contains(e.Modifiers, "pred"):
 		return stepwise
 	case slices.ContainsFunc(e.reads, func(r *register) bool { return r.stride == stepwise }):
 		return irregular
+	case n == 3 && e.Opcode == "setp" && e.operands[1] != nil && (e.operands[2] != nil || e.Operands[2].Kind == ptx.Integer):
+		return stepwise
 	case n == 2 && (e.Opcode == "mov" || e.Opcode == "cvt" || e.Opcode == "cvta") && e.Operands[1].Kind == ptx.Name:
 		return e.term(1)
-	case n == 3 && (e.Opcode == "add" || e.Opcode == "or"):
+	case n == 3 && e.Opcode == "add":
 		return bounded(e.term(1) + e.term(2))
 	case n == 3 && e.Opcode == "sub":
 		return bounded(e.term(1) - e.term(2))
@@ -152,9 +165,7 @@ func (k *body) findRecipes() {
 				slices.ContainsFunc(e.writes, func(r *register) bool { return r.assignments > 1 }) {
 				continue
 			}
-			made := &recipe{effect: e, length: 1, perThread: slices.ContainsFunc(e.Operands, func(o ptx.Operand) bool {
-				return o.Name == "%tid.x" || slices.ContainsFunc(o.Elements, func(o ptx.Operand) bool { return o.Name == "%tid.x" })
-			})}
+			made := &recipe{effect: e, length: 1, perThread: e.readsColumn()}
 			for _, r := range e.reads {
 				if r.recipe == nil {
 					made.length = maxRecipe + 1

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -119,7 +120,7 @@ type row struct {
 	perThread []*recipe
 	uniform   map[*register]bool // computed before the loop
 	// guesses are the saved registers that are expected to follow their strides, and so are
-	// computed from those of a run's first thread. A run ends where one does not.
+	// computed from those of a run's first thread. If one does not, each thread is a run.
 	guesses, loads []*register
 }
 
@@ -138,7 +139,7 @@ func emitVectorized(out *printer, r region, waits bool) {
 	for _, reg := range r.entries[0].live {
 		switch {
 		case !mentioned[reg] || !reg.saved:
-		case reg.stride.known() && reg.size <= 8:
+		case reg.stride.known():
 			w.guesses = append(w.guesses, reg)
 		default:
 			w.loads = append(w.loads, reg)
@@ -146,8 +147,18 @@ func emitVectorized(out *printer, r region, waits bool) {
 	}
 
 	root, leaves := r.findPaths(w.guesses)
+	var differences []string
+	for _, reg := range w.guesses {
+		differences = append(differences, fmt.Sprintf("STRAYS(%s, %d, %d)", reg.cType(), reg.offset, reg.stride))
+	}
+	if out.line("pred strays = 0;"); len(differences) > 0 {
+		out.line("CHECK_GUESSES(%s);", strings.Join(differences, " | "))
+	}
 	out.line("FOR_EACH_RUN { u32 first_path = 0;")
-	if len(leaves) > 1 || len(w.guesses) > 0 {
+	for _, reg := range w.guesses {
+		out.line("const %s first_%s = SAVED_AT(%[1]s, %[3]d, index);", reg.cType(), reg, reg.offset)
+	}
+	if len(leaves) > 1 {
 		w.emitRun(out, root, leaves)
 	}
 	for i, leaf := range leaves {
@@ -168,21 +179,38 @@ func emitVectorized(out *printer, r region, waits bool) {
 	out.line("}")
 }
 
-// emitRun ends the run before the first thread that differs from its first.
+// emitRun shortens the run to threads that are sure to take the path of its first.
 func (w row) emitRun(out *printer, root *path, leaves []*path) {
-	differs := []string{"path != first_path"}
-	for _, reg := range w.guesses {
-		out.line("const %s first_%s = SAVED_AT(%[1]s, %[3]d, index);", reg.cType(), reg, reg.offset)
-		differs = append(differs, fmt.Sprintf("SAVED(%s, %d) != %s", reg.cType(), reg.offset, reg.guess()))
+	deciding, slots := map[*effect]bool{}, map[any]int{}
+	for _, e := range root.deciding() {
+		deciding[e] = true
 	}
-	choose := func(open, end string) {
-		out.line("%s u32 path;", open)
+	choose := func(show func(slot int, w witness)) {
+		slot := func(of any) int {
+			slots[of] = cmp.Or(slots[of], len(slots)+1)
+			return slots[of]
+		}
+		after := func(e *effect) {
+			if witness, needed := e.witness(); needed && deciding[e] {
+				show(slot(e), witness)
+			}
+		}
 		w.emitThread(out)
-		root.emitChoice(out, leaves)
-		out.line("%s }", end)
+		for _, reg := range w.guesses {
+			show(slot(reg), witness{reg.String(), reg.stride})
+		}
+		for _, r := range w.perThread {
+			after(r.effect)
+		}
+		root.emitChoice(out, leaves, after)
 	}
-	choose("{ const u64 i = 0;", "first_path = path;")
-	choose("CHECK_RUN {", fmt.Sprintf("END_RUN_IF((%s));", strings.Join(differs, ") | (")))
+	out.line("u64 at_first[%d] = {0}; u32 path; { const u64 i = 0;", 1+len(deciding)+len(w.guesses))
+	choose(func(slot int, w witness) { out.line("at_first[%d] = %s;", slot, w.value) })
+	out.line("first_path = path; } BISECT_RUN { pred steady = 1;")
+	choose(func(slot int, w witness) {
+		out.line("steady &= ROSE(at_first[%d], %s, (s64)i * %d);", slot, w.value, w.stride)
+	})
+	out.line("*(steady && path == first_path ? &good : &run) = (u32)i; }")
 }
 
 func (r *register) guess() string {

@@ -3,12 +3,13 @@
 #include "pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <xmmintrin.h>
 
-enum { PAGE = 4096, LEAST_BUFFER = 256 << 10, CHUNKS_PER_WORKER = 16, LARGEST_CHUNK = 64 };
+enum { PAGE = 4096, LEAST_BUFFER = 256 << 10, CHUNKS_PER_WORKER = 16, LARGEST_CHUNK = 256, POLLING_CYCLES = 300000 };
 
 /* Memory that grows on demand and ends in a guard page. */
 struct buffer {
@@ -40,7 +41,7 @@ static struct {
   pthread_cond_t opened, left;
   goffload_u32 helpers;
   /* Helpers take the oldest first, so two cooperative grids never each wait for the other's. */
-  struct grid *open;
+  struct grid *open; /* it and a grid's busy are also polled without the lock */
   struct worker *spare;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .opened = PTHREAD_COND_INITIALIZER, .left = PTHREAD_COND_INITIALIZER};
 
@@ -87,7 +88,7 @@ static struct goffload_outcome work(struct grid *g, struct worker *w, goffload_u
 
 static void close_grid(struct grid *g) {
   for (struct grid **at = &pool.open; *at; at = &(*at)->newer)
-    if (*at == g) return (void)(*at = g->newer);
+    if (*at == g) return __atomic_store_n(at, g->newer, __ATOMIC_RELAXED);
 }
 
 /* Works on a grid until it has no block left to start. The lock is held before and after. */
@@ -96,7 +97,7 @@ static void join(struct grid *g) {
   goffload_u32 index = g->joined++;
   if (w) pool.spare = w->next;
   if (g->joined == g->places) close_grid(g);
-  g->busy++;
+  __atomic_add_fetch(&g->busy, 1, __ATOMIC_RELAXED);
   pthread_mutex_unlock(&pool.lock);
   struct goffload_outcome outcome = work(g, w, index);
   if (outcome.status != GOFFLOAD_DONE) {
@@ -107,12 +108,22 @@ static void join(struct grid *g) {
   if (w) w->next = pool.spare, pool.spare = w;
   if (g->outcome.status == GOFFLOAD_DONE) g->outcome = outcome;
   close_grid(g);
-  if (--g->busy == 0 && index != 0) pthread_cond_broadcast(&pool.left);
+  if (__atomic_sub_fetch(&g->busy, 1, __ATOMIC_RELAXED) == 0 && index != 0) pthread_cond_broadcast(&pool.left);
+}
+
+static bool has_work(const void *unused) { return (void)unused, __atomic_load_n(&pool.open, __ATOMIC_RELAXED); }
+static bool is_done(const void *g) { return !__atomic_load_n(&((const struct grid *)g)->busy, __ATOMIC_RELAXED); }
+
+/* Waits with the lock held before and after. Waking takes longer than many a kernel, so it first polls for a while. */
+static void await(pthread_cond_t *signal, bool (*holds)(const void *), const void *subject) {
+  if (holds(subject)) return;
+  pthread_mutex_unlock(&pool.lock);
+  for (unsigned long long end = __builtin_ia32_rdtsc() + POLLING_CYCLES; !holds(subject) && __builtin_ia32_rdtsc() < end;) sched_yield();
+  for (pthread_mutex_lock(&pool.lock); !holds(subject);) pthread_cond_wait(signal, &pool.lock);
 }
 
 static void *help(void *unused) {
-  for (pthread_mutex_lock(&pool.lock);; join(pool.open))
-    while (!pool.open) pthread_cond_wait(&pool.opened, &pool.lock);
+  for (pthread_mutex_lock(&pool.lock);; join(pool.open)) await(&pool.opened, has_work, NULL);
   return unused;
 }
 
@@ -152,9 +163,10 @@ struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, 
   } else {
     struct grid **end = &pool.open;
     while (*end) end = &(*end)->newer;
-    *end = &g;
+    __atomic_store_n(end, &g, __ATOMIC_RELAXED);
     if (g.places > 1) pthread_cond_broadcast(&pool.opened);
-    for (join(&g); g.busy;) pthread_cond_wait(&pool.left, &pool.lock);
+    join(&g);
+    await(&pool.left, is_done, &g);
   }
   pthread_mutex_unlock(&pool.lock);
   return g.outcome;

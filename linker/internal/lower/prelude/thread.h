@@ -110,11 +110,18 @@ struct block {
 #define SAVED_AT(T, offset, thread) ((T *)(saved + (offset) * stride))[thread]
 #define SAVED(T, offset) SAVED_AT(T, offset, index + i)
 
-/* See vectors.go. After a few runs the rest go singly, since each costs a pass over the row. */
+/* See vectors.go and paths.go. */
 #define AT_ONCE(threads) _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)") for (u64 i = 0; i < (threads); i++)
-#define FOR_EACH_RUN for (u32 run, runs = 0; (run = ++runs > 8 ? count != 0 : (u32)count); index += run, x += run, count -= run)
-#define CHECK_RUN const u32 limit = run; _Pragma("clang loop vectorize(enable) unroll(disable)") for (u32 i = 0; i < limit; i++)
-#define END_RUN_IF(differs) run = __builtin_elementwise_min(run, (differs) ? (u32)i : limit)
+#define STRAYS(T, offset, step) (T)(SAVED(T, offset) ^ (T)(SAVED_AT(T, offset, index) + (T)i * (T)(step)))
+#define CHECK_GUESSES(differences)                                                          \
+  __typeof__(({ u64 i = 0; differences; })) differ = 0;                                     \
+  _Pragma("clang loop vectorize(enable)") for (u64 i = 0; i < count; i++) differ |= differences; \
+  __asm__("" : "+r"(differ)); /* else the loop would compare, which is slower */            \
+  strays = differ
+#define FOR_EACH_RUN for (u32 run; (run = strays ? count != 0 : (u32)count); index += run, x += run, count -= run)
+/* Tries the last thread, and then halves the gap between one that is good and the end of the run. */
+#define BISECT_RUN for (u32 good = 0, i = run - 1; run - good > 1; i = (good + run) / 2)
+#define ROSE(first, last, by) ((s64)((u64)(last) - (first)) == (by) && !(((first) ^ (last)) >> (8 * sizeof(last) - 1)))
 
 #define LANE(thread) ((thread).index % WARP_SIZE)
 
