@@ -1,8 +1,9 @@
 # make demo      build goffload, then build and run the three examples
 # make test      the linters and all tests; make lint, unit and lit run one part
+# make bench     speed beside clang, nvcc, PoCL and libomptarget; BENCH="cuda run" chooses parts
 # make gpu-pack  self-checking programs for a machine with NVIDIA's driver
 #
-# demo, test and gpu-pack first install what they need; see .ci/install.
+# demo, test, bench and gpu-pack first install what they need; see .ci/install.
 
 TOOLS ?= $(HOME)/.cache/goffload-dev
 CLANGS ?= 19 22
@@ -15,7 +16,7 @@ export PATH := $(CURDIR)/build/bin:$(PATH)
 WARNINGS := -Wall -Wextra -Werror
 
 .NOTPARALLEL:
-.PHONY: build demo test lint unit lit gpu-pack install-demo install-test clean
+.PHONY: build demo test lint unit lit bench gpu-pack install-demo install-test clean
 
 build:
 	GOBIN="$(CURDIR)/build/bin" go install ./cmd/...
@@ -48,6 +49,9 @@ lit: build
 	  python3 /usr/lib/llvm-19/build/utils/lit/lit.py -sv -Dclang=$$clang -Dtools="$(TOOLS)" -Dstrict=1 -Dafter=$$after $(LIT_FLAGS) $(LIT_TESTS); \
 	  after=$$clang; \
 	done
+
+bench: install-test build
+	python3 testsuite/bench/run.py "$(TOOLS)" $(BENCH)
 
 gpu-pack: install-test build
 	testsuite/gpu-pack/build build/gpu-pack "$(TOOLS)/cuda-12.9" $(CLANGS:%=clang-%)

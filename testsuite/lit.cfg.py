@@ -26,9 +26,9 @@ cuda13: Path = tools / "cuda-13.0"
 config.name = f"goffload-clang-{clang}"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".cu", ".cl", ".test"]
-config.excludes = ["Inputs"]
+config.excludes = ["Inputs", "bench"]
 if lit_config.params.get("after"):
-    config.excludes += ["gpu-pack", "nvidia", "runtime", "ccache.test", "cleanup.test", "algorithms.cu", "objects.test"]
+    config.excludes += ["gpu-pack", "nvidia", "runtime", "ccache.test", "cleanup.test", "algorithms.cu", "objects.test", "jobs.test", "store.test"]
 config.test_source_root = str(suite)
 config.test_exec_root = str(build / f"lit-{clang}")
 
@@ -47,6 +47,7 @@ features: dict[str, Path] = {
     "mlir": llvm / "mlir-opt",
     "ccache": Path("/usr/bin/ccache"),
     "distcc": Path("/usr/bin/distccd"),
+    "qemu": Path("/usr/bin/qemu-x86_64"),
     "cmake": Path("/usr/bin/ninja"),
     "cmake-4": tools / "cmake-4/bin/cmake",
     "sanitizers": llvm.parent / f"lib/clang/{clang}/lib/linux/libclang_rt.asan-{platform.machine()}.a",

@@ -84,9 +84,9 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 	}
 	s := k.cut()
 	frameSize := alignUp(k.frameSize, k.frameAlign)
-	points := make([]string, len(s.points))
+	points, suits := make([]string, len(s.points)), fast && s.suitsVectors()
 	for i, r := range s.regions {
-		name, vectorized := fmt.Sprintf("%s_region%d", k.cName, i), fast && r.isVectorized()
+		name, vectorized := fmt.Sprintf("%s_region%d", k.cName, i), suits && r.isVectorized()
 		version := func(attributes, name, part string, vectorized bool) {
 			out.line("static void %s(ROW)%s;", name, m.label(k, part))
 			m.open(out, fmt.Sprintf("%sstatic void %s(ROW)", attributes, name))
@@ -117,7 +117,7 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 // emitLoop runs a row's threads one by one. A saved register keeps its place, so
 // a region loads only those that it names and stores only those that it writes.
 func emitLoop(out *printer, r region, frameSize int64, waits bool) {
-	out.line("for (u64 i = 0; i < count; i++) {")
+	out.line("ONE_BY_ONE {")
 	out.line("THREAD(%d);", frameSize)
 	declared := map[*register]bool{}
 	declareRegisters(out, r.blocks, declared)

@@ -20,7 +20,7 @@ type path struct {
 	arms    []*path   // for a false and for a true selector; none if the branch is not foreseen
 }
 
-const maxPaths = 12
+const maxPaths = 8
 
 // findPaths follows the branches that can be foreseen from a region's guesses and recipes.
 func (r region) findPaths(guesses []*register) (root *path, leaves []*path) {
@@ -28,7 +28,7 @@ func (r region) findPaths(guesses []*register) (root *path, leaves []*path) {
 	for _, reg := range guesses {
 		root.known[reg] = true
 	}
-	budget := 2*weight(r.blocks) + 200
+	budget := weight(r.blocks) + 200
 	for open := []*path{root}; len(open) > 0; open = open[1:] {
 		p := open[0]
 		p.advance()

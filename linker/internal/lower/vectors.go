@@ -44,6 +44,17 @@ func elementSize(e *effect) stride {
 	return stride(ptxType(e.Modifiers[len(e.Modifiers)-1]).bits() / 8)
 }
 
+// suitsVectors leaves out kernels that would take long to compile, such as a library's sort. Their
+// time goes to the regions between warp operations, which are not vectorized anyway.
+func (s schedule) suitsVectors() bool {
+	const statements, waits = 5000, 40
+	total := 0
+	for _, r := range s.regions {
+		total += weight(r.blocks)
+	}
+	return total <= statements && len(s.points) <= waits
+}
+
 func (r region) isVectorized() bool {
 	if len(r.entries) > 1 || !suitsVectors(r.blocks) {
 		return false

@@ -110,6 +110,8 @@ struct block {
 #define SAVED_AT(T, offset, thread) ((T *)(saved + (offset) * stride))[thread]
 #define SAVED(T, offset) SAVED_AT(T, offset, index + i)
 
+#define ONE_BY_ONE _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)") for (u64 i = 0; i < count; i++)
+
 /* See vectors.go and paths.go. */
 #define AT_ONCE(threads) _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)") for (u64 i = 0; i < (threads); i++)
 #define STRAYS(T, offset, step) (T)(SAVED(T, offset) ^ (T)(SAVED_AT(T, offset, index) + (T)i * (T)(step)))

@@ -1,0 +1,195 @@
+"""Measures goffload beside its peers, and prints the table of docs/performance.md.
+
+usage: run.py TOOLS [PART...]      the parts are cuda, thrust, openmp, plain, scale and run
+
+goffload has to be on PATH. TOOLS is the folder that .ci/install fills.
+"""
+
+import itertools
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+INPUTS: Path = Path(__file__).absolute().parent / "Inputs"
+TOOLS: Path = Path(sys.argv[1]).absolute()
+CUDA: Path = TOOLS / "cuda-12.9"
+CLANG: str = os.environ.setdefault("GOFFLOAD_CLANG", "clang-19")
+LIBOMP: str = "/usr/lib/llvm-19/lib"
+ARCHS: list[int] = [75, 80, 86, 90]
+
+Command = list[str | Path]
+Action = Callable[[], float]
+
+
+def run(command: Command, **environment: str) -> str:
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command[:12]} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def timed(command: Command, before: Callable[[], object] = lambda: None, **environment: str) -> Action:
+    def action() -> float:
+        before()
+        start = time.perf_counter()
+        run(command, **environment)
+        return time.perf_counter() - start
+
+    return action
+
+
+def medians(rounds: int, *actions: Action) -> list[float]:
+    """The actions take turns, so that a slow spell of the machine falls on all of them."""
+    return [statistics.median(times) for times in zip(*([action() for action in actions] for _ in range(rounds)))]
+
+
+def show(seconds: float) -> str:
+    return next(f"{seconds / scale:.3g} {unit}" for scale, unit in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")] if abs(seconds) >= scale or unit == "µs")
+
+
+def row(work: str, ours: float, peer: str, theirs: float, goal: float | None = None) -> None:
+    verdict = "" if goal is None else f"{goal:g}" + ("" if ours / theirs <= goal else ", missed")
+    print(f"| {work} | {show(ours)} | {peer} | {show(theirs)} | {ours / theirs:.2g} | {verdict} |", flush=True)
+
+
+def editor(path: str, mark: str) -> Callable[[], object]:
+    """Each edit is new to the cache."""
+    numbers = itertools.count(3)
+    return lambda: Path(path).write_text(re.sub(rf"(/\* {mark} \*/) \d+", rf"\1 {next(numbers)}", Path(path).read_text()))
+
+
+def clear() -> None:
+    run(["goffload", "cache", "clear"])
+
+
+def compile_cuda(name: str, source: str, rounds: int, goal: float) -> None:
+    shutil.copy(INPUTS / source, source)
+    toolkit = Path("toolkit")  # stock clang does not know conda's layout
+    if not toolkit.exists():
+        toolkit.mkdir()
+        for link, to in {"bin": "bin", "nvvm": "nvvm", "include": "targets/x86_64-linux/include", "lib64": "targets/x86_64-linux/lib"}.items():
+            (toolkit / link).symlink_to(CUDA / to)
+    options = ["-O2", f"--cuda-path={toolkit.absolute()}", *(f"--offload-arch=sm_{sm}" for sm in ARCHS), "-c", source]
+    ours = ["goffload", *options]
+    # Clang 19 needs this to compile Thrust at all.
+    stock = [CLANG, "-w", "-U__cpp_pack_indexing", *options]
+    nvcc = [CUDA / "bin/nvcc", "-ccbin", "g++", "-t2", "-O2", *(f"-gencode=arch=compute_{sm},code=sm_{sm}" for sm in ARCHS), "-c", source]
+    run(ours)
+    clang, nvidia, off, cold, kernel, host, same = medians(
+        rounds, timed(stock), timed(nvcc), timed(ours, GOFFLOAD_CACHE="off"), timed(ours, clear),
+        timed(ours, editor(source, "KERNEL")), timed(ours, editor(source, "HOST")), timed(ours),
+    )
+    row(f"{name}, cache off", off, "clang", clang, 0.65)
+    row(f"{name}, empty cache", cold, "clang", clang, 1)
+    for edit, seconds in ("a kernel", kernel), ("host code", host):
+        row(f"{name}, after editing {edit}", seconds, "clang", clang, goal)
+        row(f"{name}, after editing {edit}", seconds, "nvcc -t2", nvidia, goal if source == "thrust.cu" else None)
+    row(f"{name}, unchanged", same, "clang", clang, 0.02)
+    peak = int(run([sys.executable, INPUTS / "peak.py", *ours], GOFFLOAD_CACHE="off"))
+    clear()
+    notes.append(f"goffload's own memory for {source}: {peak >> 10} MB, and {int(run([sys.executable, INPUTS / 'peak.py', *ours])) >> 10} MB into an empty cache")
+
+
+def compile_openmp() -> None:
+    shutil.copy(INPUTS / "openmp.c", ".")
+    ours = ["goffload", "-O2", "-fopenmp", f"--cuda-path={CUDA}", "--offload-arch=cpu,sm_80,gfx90a", "openmp.c"]
+    gpus = ["-Xopenmp-target=nvptx64-nvidia-cuda", "-march=sm_80", "-Xopenmp-target=amdgcn-amd-amdhsa", "-march=gfx90a"]
+    stock = [CLANG, "-w", "-O2", "-fopenmp", "-fuse-ld=lld", f"--cuda-path={CUDA / 'targets/x86_64-linux'}", f"-L{LIBOMP}",
+             "--rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode",
+             "-fopenmp-targets=x86_64-pc-linux-gnu,nvptx64-nvidia-cuda,amdgcn-amd-amdhsa", *gpus, "openmp.c"]
+    run(ours)
+    run(ours, GOFFLOAD_CACHE="off")
+    path = f"{os.environ['PATH']}:{CUDA / 'bin'}"
+    clang, off, edited = medians(7, timed(stock, PATH=path), timed(ours, GOFFLOAD_CACHE="off"), timed(ours, editor("openmp.c", "KERNEL")))
+    row("OpenMP for three devices, compile and link, cache off", off, "clang, lld", clang, 0.6)
+    row("The same, after editing a region", edited, "clang, lld", clang, 0.6)
+
+
+def compile_plain() -> None:
+    Path("plain.c").write_text("int x;\n")
+    ours, clang = medians(200, timed(["goffload", "-c", "plain.c"]), timed([CLANG, "-c", "plain.c"]))
+    row("`-c` with nothing to offload", ours, "clang", clang)
+    notes.append(f"goffload adds {show(ours - clang)} to that -c; the goal is 5 ms")
+
+
+def scale() -> None:
+    builtin = ["goffload", "-O2", "--cuda-path=builtin"]
+    kernel = "__global__ void k{0}(int *x) {{ x[threadIdx.x] += {0}; }}\n"
+    for count in 200, 2000:
+        Path(f"{count}.cu").write_text("".join(kernel.format(i) for i in range(count)))
+    many, few = medians(1, *(timed([*builtin, "-c", f"{count}.cu"], GOFFLOAD_CACHE="off") for count in (2000, 200)))
+    row("A file of 2,000 kernels", many, "200", few, 10)
+
+    # The copies of an object have only local symbols, and each has a fatbinary.
+    Path("one.cu").write_text("static __global__ void k() {}\nstatic int launched = (k<<<1, 1>>>(), 1);\n")
+    Path("main.cpp").write_text("int main() {}\n")
+    run([*builtin, "-c", "one.cu", "main.cpp"])
+    objects = [shutil.copy("one.o", f"one{i}.o") for i in range(2000)]
+    many, few = medians(3, *(timed([*builtin, "main.o", *objects[:count]]) for count in (2000, 200)))
+    row("A link of 2,000 objects", many, "200", few, 10)
+
+
+def race(*programs: tuple[str, dict[str, str]]) -> list[dict[str, float]]:
+    """Each program prints lines of a name, a time and a result, and the results have to agree."""
+    times: list[dict[str, list[float]]] = [{} for _ in programs]
+    results: dict[str, str] = {}
+    for _ in range(5):
+        for (program, environment), taken in zip(programs, times):
+            for name, seconds, result in map(str.split, run([program], **environment).splitlines()):
+                taken.setdefault(name, []).append(float(seconds))
+                if results.setdefault(name, result) != result:
+                    sys.exit(f"{program}: {name} gave {result}, and before that {results[name]}")
+    return [{name: statistics.median(values) for name, values in taken.items()} for taken in times]
+
+
+def run_programs() -> None:
+    builtin = ["goffload", "-O2", "--cuda-path=builtin"]
+    mean = statistics.geometric_mean
+    run([*builtin, INPUTS / "kernels.cu", "-o", "cuda"])
+    run(["goffload", "-O2", INPUTS / "opencl.c", INPUTS / "kernels.cl", "-lOpenCL", "-o", "opencl"])
+    ours, *pocls = race(("./cuda", {}), ("./opencl", {}), ("./opencl", {"OCL_ICD_VENDORS": str(TOOLS / "pocl-7/etc/OpenCL/vendors")}))
+    for name in ours:
+        row(f"Kernel with barriers: {name}", ours[name], "PoCL 7.1", pocls[1][name])
+    for version, pocl in zip(("3.1", "7.1"), pocls):
+        row("Their geometric mean", mean(ours.values()), f"PoCL {version}", mean(pocl.values()), 0.33)
+
+    run([*builtin, INPUTS / "streams.cu", "-o", "streams"])
+    run([CLANG, "-O2", "-march=native", "-fopenmp", f"-L{LIBOMP}", "-x", "c++", INPUTS / "streams.cu", "-o", "loops"])
+    ours, loops = race(("./streams", {}), ("./loops", {}))
+    strided = ours.pop("grid-stride"), loops.pop("grid-stride")
+    row("Scale, add and triad, geometric mean", mean(ours.values()), "OpenMP loop", mean(loops.values()), 1.3)
+    row("Triad as a grid-stride loop", strided[0], "OpenMP loop", strided[1], 1.3)
+
+    for runtime in "go", "vendor":
+        run(["goffload", "-O2", "-fopenmp", "--offload-arch=cpu", f"--goffload-runtime={runtime}", INPUTS / "regions.c", "-o", runtime])
+    ours, theirs = race(("./go", {}), ("./vendor", {}))
+    row("OpenMP region with a small map", ours["regions"] / 10000, "libomptarget", theirs["regions"] / 10000, 1)
+    go, vendor = medians(100, timed(["./go", "start"]), timed(["./vendor", "start"]))
+    row("OpenMP program's start-up", go, "libomptarget", vendor, 0.5)
+
+    run([*builtin, INPUTS / "launches.cu", "-o", "launches"])
+    notes.append(f"a launch on the CPU device, awaited: {show(race(('./launches', {}))[0]['awaited'] / 10000)}")
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    "cuda": lambda: compile_cuda("Small CUDA file", "small.cu", 7, 0.2),
+    "thrust": lambda: compile_cuda("Thrust file", "thrust.cu", 3, 0.25),
+    "openmp": compile_openmp, "plain": compile_plain, "scale": scale, "run": run_programs,
+}
+notes: list[str] = []
+
+with tempfile.TemporaryDirectory() as folder:
+    os.chdir(folder)
+    os.environ.update(GOFFLOAD_CACHE=f"{folder}/cache", GOFFLOAD_DEVICE="cpu", OMP_TARGET_OFFLOAD="mandatory")
+    os.environ.pop("MAKEFLAGS", None)
+    print("| Work | goffload | Peer | Its time | Ratio | Goal |\n|---|---|---|---|---|---|")
+    for part in sys.argv[2:] or PARTS:
+        PARTS[part]()
+    print("", *notes, sep="\n")
