@@ -16,12 +16,12 @@ export PATH := $(CURDIR)/build/bin:$(PATH)
 WARNINGS := -Wall -Wextra -Werror
 
 .NOTPARALLEL:
-.PHONY: build demo test lint unit lit bench gpu-pack install-demo install-test clean
+.PHONY: build demo test lint unit lit bench gpu-pack install-demo install-test install-bench clean
 
 build:
 	GOBIN="$(CURDIR)/build/bin" go install ./cmd/...
 
-install-demo install-test: install-%:
+install-demo install-test install-bench: install-%:
 	@.ci/install $* "$(TOOLS)"
 
 demo: install-demo build
@@ -50,7 +50,7 @@ lit: build
 	  after=$$clang; \
 	done
 
-bench: install-test build
+bench: install-bench build
 	python3 testsuite/bench/run.py "$(TOOLS)" $(BENCH)
 
 gpu-pack: install-test build

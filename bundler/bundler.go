@@ -7,7 +7,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"goffload/bundler/internal/bitcode"
 	"goffload/bundler/internal/elfedit"
 	"goffload/bundler/offload"
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -93,13 +93,13 @@ func addContainers(o *elfedit.Object, language target.Language, containers []off
 // same source. Walk shows that object, with its device code.
 func AttachObject(module, object []byte) []byte { return bitcode.Attach(module, object) }
 
-var ptxVersion = regexp.MustCompile(`(?m)^\.version (\d+)\.(\d+)`)
+var ptxVersion = lazy.Regexp(`(?m)^\.version (\d+)\.(\d+)`)
 
 // PTXEntry returns the fatbinary entry for PTX text.
 func PTXEntry(arch target.Arch, text []byte) (fatbin.Entry, error) {
 	e := fatbin.Entry{Kind: fatbin.PTX, Data: text}
 	e.SM, e.Suffix = arch.SM()
-	m := ptxVersion.FindSubmatch(text)
+	m := ptxVersion().FindSubmatch(text)
 	if m == nil {
 		return e, errors.New("the PTX has no .version")
 	}

@@ -5,13 +5,13 @@ import (
 	"debug/elf"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"goffload/bundler/cpuimage"
 	"goffload/bundler/fatbin"
 	"goffload/bundler/offload"
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -147,12 +147,12 @@ func ContainerArch(c offload.Container) string {
 	return c.Strings[offload.KeyArch]
 }
 
-var ptxEntry = regexp.MustCompile(`(?m)^(?:\.\w+\s+)*\.entry\s+([\w$%]+)`)
+var ptxEntry = lazy.Regexp(`(?m)^(?:\.\w+\s+)*\.entry\s+([\w$%]+)`)
 
 func kernels(format string, image []byte) (names []string, err error) {
 	switch format {
 	case "ptx":
-		for _, m := range ptxEntry.FindAllSubmatch(image, -1) {
+		for _, m := range ptxEntry().FindAllSubmatch(image, -1) {
 			names = append(names, string(m[1]))
 		}
 	case "elf", "cubin":

@@ -3,11 +3,11 @@ package bundler
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"goffload/bundler/internal/elfedit"
 	"goffload/bundler/offload"
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -50,7 +50,7 @@ func (m Module) Container(bitcode []byte, kernels []string) offload.Container {
 	}}
 }
 
-var unitName = regexp.MustCompile(`^[0-9a-f]+$`)
+var unitName = lazy.Regexp(`^[0-9a-f]+$`)
 
 // ModuleIn returns the module that a container holds, if goffload made it from CUDA.
 func ModuleIn(c offload.Container) (m Module, ok bool, err error) {
@@ -62,7 +62,7 @@ func ModuleIn(c offload.Container) (m Module, ok bool, err error) {
 		return m, false, fmt.Errorf("relocatable device code of version %q, where this goffload reads version %s; use a newer goffload, or rebuild it",
 			version, moduleVersion)
 	}
-	if err := json.Unmarshal([]byte(c.Strings[keyModule]), &m); err != nil || !unitName.MatchString(m.Unit) {
+	if err := json.Unmarshal([]byte(c.Strings[keyModule]), &m); err != nil || !unitName().MatchString(m.Unit) {
 		return m, false, fmt.Errorf("damaged relocatable device code: %q; rebuild it", c.Strings[keyModule])
 	}
 	m.Arch = c.Strings[offload.KeyArch]
@@ -79,7 +79,7 @@ const DeviceLinkSection = ".goffload.linked.1"
 
 // ClangLinkNames matches what clang gives a relocatable host object for nvlink. Its
 // number comes from the source's name alone, and so may be that of another object.
-var ClangLinkNames = regexp.MustCompile(`(?:__cudaRegisterLinkedBinary|__fatbinwrap)__nv_[0-9a-f]+|__nv_relfatbin|__nv_module_id|\.nvFatBinSegment`)
+var ClangLinkNames = lazy.Regexp(`(?:__cudaRegisterLinkedBinary|__fatbinwrap)__nv_[0-9a-f]+|__nv_relfatbin|__nv_module_id|\.nvFatBinSegment`)
 
 // LinkName returns goffload's name for one of those. nvlink then sees no device code.
 func LinkName(name, unit string) string {
@@ -103,7 +103,7 @@ func AttachModules(object []byte, unit string, containers []offload.Container) (
 	o, err := elfedit.Parse(object)
 	if err == nil {
 		err = o.Rename(func(name string) string {
-			if !strings.Contains(name, "nv") || ClangLinkNames.FindString(name) != name {
+			if !strings.Contains(name, "nv") || ClangLinkNames().FindString(name) != name {
 				return name
 			}
 			return LinkName(name, unit)

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"goffload/driver/internal/cache"
@@ -56,7 +55,7 @@ func (c command) pool() slots.Pool {
 	if err != nil || c.JobsGiven || c.Launcher != nil {
 		return nil
 	}
-	return slots.Machine{Dir: filepath.Join(store, "slots"), Cores: runtime.NumCPU()}
+	return slots.Machine{Dir: filepath.Join(store, "slots"), Slots: cmdline.DefaultJobs()}
 }
 
 // tracePath names the trace after the output, as clang does.

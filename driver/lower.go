@@ -8,16 +8,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"goffload/bundler"
 	"goffload/bundler/fatbin"
 	"goffload/driver/internal/plan"
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
-var ptxTarget = regexp.MustCompile(`(?m)^\s*\.target\s+(\w+)`)
+var ptxTarget = lazy.Regexp(`(?m)^\s*\.target\s+(\w+)`)
 
 // Lower reads PTX, or a fatbinary that has some, from the invocation's Stdin, and prints a fatbinary
 // that holds its CPU image. The runtime asks for this when a program that has none finds no GPU.
@@ -32,7 +32,7 @@ func Lower(ctx context.Context, inv Invocation) error {
 		if err == nil {
 			text, err = oldestPTX(text)
 		}
-		m := ptxTarget.FindSubmatch(text)
+		m := ptxTarget().FindSubmatch(text)
 		if err != nil || m == nil {
 			return cmp.Or(err, errors.New("standard input is not PTX: it has no .target"))
 		}

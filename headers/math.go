@@ -2,10 +2,11 @@ package headers
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"goffload/internal/lazy"
 )
 
 // WrapperPrefix begins the name under which the wrappers define a function.
@@ -117,11 +118,11 @@ func (f Function) body() string {
 	return strings.Replace(f.forward(f.base, ""), "return ", "return ("+f.Result+")", 1)
 }
 
-var call = regexp.MustCompile(`\w+\(`)
+var call = lazy.Regexp(`\w+\(`)
 
 // renameCalls rewrites the name of each math function that C source calls.
 func renameCalls(source string, rename func(Function) string) string {
-	return call.ReplaceAllStringFunc(source, func(text string) string {
+	return call().ReplaceAllStringFunc(source, func(text string) string {
 		if f, ok := MathFunction(text[:len(text)-1]); ok {
 			return rename(f) + "("
 		}

@@ -1,12 +1,13 @@
 package linker
 
 import (
+	"bytes"
 	_ "embed"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"goffload/bundler"
+	"goffload/internal/lazy"
 	"goffload/linker/internal/cstring"
 	"goffload/linker/internal/ir"
 )
@@ -30,12 +31,13 @@ func CUDARegistration(fatbinary string, units []string) []byte {
 }
 
 // annotatedKernel is how clang 19 marks a kernel for NVPTX.
-var annotatedKernel = regexp.MustCompile(`(?m)^!\d+ = !\{ptr @"?([^ ,"]+)"?, .*!"kernel", i32 1`)
+var annotatedKernel = lazy.Regexp(`(?m)^!\d+ = !\{ptr @"?([^ ,"]+)"?, .*!"kernel", i32 1`)
 
 // Kernels returns those that a GPU's module, in textual IR, defines.
 func Kernels(module []byte) []string {
 	annotated := map[string]bool{}
-	for _, m := range annotatedKernel.FindAllSubmatch(module, -1) {
+	metadata := module[max(0, bytes.Index(module, []byte("\n!"))):]
+	for _, m := range annotatedKernel().FindAllSubmatch(metadata, -1) {
 		annotated[string(m[1])] = true
 	}
 	return functions(module, func(f ir.Function) bool {
@@ -43,14 +45,17 @@ func Kernels(module []byte) []string {
 	})
 }
 
-var exportedStatic = regexp.MustCompile(`(?m)^@(([\w$]+)__static__[0-9a-f]+) = `)
+var exportedStatic = lazy.Regexp(`(?m)^@(([\w$]+)__static__[0-9a-f]+) = `)
 
 // JoinStatics repairs a relocatable module in textual IR. Clang gives a static variable
 // a new name when it finds that the host uses it, and code that it generated before
 // then keeps the old one. See testsuite/linking/relocatable.test.
 func JoinStatics(module []byte) []byte {
+	if !bytes.Contains(module, []byte("__static__")) {
+		return module
+	}
 	renames := map[string]string{}
-	for _, m := range exportedStatic.FindAllSubmatch(module, -1) {
+	for _, m := range exportedStatic().FindAllSubmatch(module, -1) {
 		renames[string(m[2])] = string(m[1])
 	}
 	if len(renames) == 0 {

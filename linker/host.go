@@ -2,10 +2,10 @@ package linker
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"goffload/bundler"
+	"goffload/internal/lazy"
 	"goffload/linker/internal/cstring"
 )
 
@@ -20,10 +20,10 @@ type HostEdits struct {
 }
 
 var (
-	placeholder = regexp.MustCompile(`\[[01] x i8\] zeroinitializer, section "\` + bundler.FatbinSection + `"`)
-	constructor = regexp.MustCompile(`i32 65535(, ptr @` + bundler.CUDAConstructor + `\b)`)
-	protected   = regexp.MustCompile(`(?m)^((?:define|declare|@\S+ =)(?: \w+)*) protected `)
-	openMPTable = regexp.MustCompile(`(?m)^(@"?(?:\.offloading\.entry\.\S+|\S+\.region_id"?) = weak) (constant|global) `)
+	placeholder = lazy.Regexp(`\[[01] x i8\] zeroinitializer, section "\` + bundler.FatbinSection + `"`)
+	constructor = lazy.Regexp(`i32 65535(, ptr @` + bundler.CUDAConstructor + `\b)`)
+	protected   = lazy.Regexp(`(?m)^((?:define|declare|@\S+ =)(?: \w+)*) protected `)
+	openMPTable = lazy.Regexp(`(?m)^(@"?(?:\.offloading\.entry\.\S+|\S+\.region_id"?) = weak) (constant|global) `)
 )
 
 // Apply returns the module, in textual IR, with the edits.
@@ -31,14 +31,14 @@ func (e HostEdits) Apply(module []byte) []byte {
 	priority := bundler.RegistrationPriority
 	if e.Unit != "" {
 		priority = bundler.RelocatablePriority
-		module = bundler.ClangLinkNames.ReplaceAllFunc(module, func(name []byte) []byte { return []byte(bundler.LinkName(string(name), e.Unit)) })
+		module = bundler.ClangLinkNames().ReplaceAllFunc(module, func(name []byte) []byte { return []byte(bundler.LinkName(string(name), e.Unit)) })
 	}
-	module = constructor.ReplaceAll(module, fmt.Appendf(nil, "i32 %d$1", priority))
+	module = constructor().ReplaceAll(module, fmt.Appendf(nil, "i32 %d$1", priority))
 	if e.Hide {
-		module = openMPTable.ReplaceAll(protected.ReplaceAll(module, []byte("$1 hidden ")), []byte("$1 hidden $2 "))
+		module = openMPTable().ReplaceAll(protected().ReplaceAll(module, []byte("$1 hidden ")), []byte("$1 hidden $2 "))
 	}
 	if e.Fatbinary != nil {
-		module = placeholder.ReplaceAllLiteral(module, fmt.Appendf(nil, `[%d x i8] c"%s", section "%s"`, len(e.Fatbinary), escapeIR(e.Fatbinary), bundler.FatbinSection))
+		module = placeholder().ReplaceAllLiteral(module, fmt.Appendf(nil, `[%d x i8] c"%s", section "%s"`, len(e.Fatbinary), escapeIR(e.Fatbinary), bundler.FatbinSection))
 	}
 	module = appendSection(module, bundler.UnitSection+`, "", @progbits`, e.Marks)
 	return appendSection(module, fmt.Sprintf(`%s, "e", @%#x`, bundler.OffloadSection, bundler.OffloadSectionType), e.Containers)

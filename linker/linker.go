@@ -5,10 +5,10 @@ package linker
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"goffload/headers"
+	"goffload/internal/lazy"
 	"goffload/linker/internal/lower"
 	"goffload/linker/internal/ptx"
 )
@@ -40,12 +40,12 @@ func (l Lowering) Flags() []string {
 	return append(flags, "-s")
 }
 
-var ptxExtern = regexp.MustCompile(`(?m)^\.extern \.(?:func\s+(?:\([^)]*\)\s*)?|(?:global|const)(?:\s+(?:\.\w+|\d+))*\s+)([\w$%]+)`)
+var ptxExtern = lazy.Regexp(`(?m)^\.extern \.(?:func\s+(?:\([^)]*\)\s*)?|(?:global|const)(?:\s+(?:\.\w+|\d+))*\s+)([\w$%]+)`)
 
 // Unresolved returns what a PTX module needs and no device defines: math
 // functions that were left without a provider, and anything else.
 func Unresolved(text []byte) (math, others []string) {
-	for _, m := range ptxExtern.FindAllSubmatch(text, -1) {
+	for _, m := range ptxExtern().FindAllSubmatch(text, -1) {
 		name := string(m[1])
 		if _, ok := headers.MathFunction(name); ok {
 			math = append(math, name)

@@ -1,20 +1,20 @@
 package linker
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"goffload/bundler"
+	"goffload/internal/lazy"
 	"goffload/linker/internal/ir"
 )
 
 var (
-	metadataNode   = regexp.MustCompile(`(?m)^(!\d+) = !\{(.*)\}$`)
-	metadataField  = regexp.MustCompile(`!"([^"]*)"|i32 (\d+)`)
-	argumentFacts  = regexp.MustCompile(`!kernel_arg_(\w+) (!\d+)`)
-	namedType      = regexp.MustCompile(`(?m)^(%.+?) = type (.*)`)
-	globalVariable = regexp.MustCompile(`(?m)^@\S+ = (?:\w+ )*addrspace\(1\) (?:externally_initialized )?(?:global|constant) (.*)`)
+	metadataNode   = lazy.Regexp(`(?m)^(!\d+) = !\{(.*)\}$`)
+	metadataField  = lazy.Regexp(`!"([^"]*)"|i32 (\d+)`)
+	argumentFacts  = lazy.Regexp(`!kernel_arg_(\w+) (!\d+)`)
+	namedType      = lazy.Regexp(`(?m)^(%.+?) = type (.*)`)
+	globalVariable = lazy.Regexp(`(?m)^@\S+ = (?:\w+ )*addrspace\(1\) (?:externally_initialized )?(?:global|constant) (.*)`)
 	addressSpaces  = map[string]string{"1": "global", "2": "constant", "3": "local"}
 )
 
@@ -22,8 +22,8 @@ var (
 func DescribeOpenCL(module []byte) bundler.Manifest {
 	text := string(module)
 	nodes, types := map[string][]string{}, ir.Types{}
-	for _, m := range metadataNode.FindAllStringSubmatch(text, -1) {
-		for _, field := range metadataField.FindAllStringSubmatch(m[2], -1) {
+	for _, m := range metadataNode().FindAllStringSubmatch(text, -1) {
+		for _, field := range metadataField().FindAllStringSubmatch(m[2], -1) {
 			nodes[m[1]] = append(nodes[m[1]], field[1]+field[2])
 		}
 	}
@@ -31,16 +31,16 @@ func DescribeOpenCL(module []byte) bundler.Manifest {
 	for line := range strings.Lines(text) {
 		if f, ok := ir.ParseFunction(line); ok && f.Defined && strings.Contains(f.Prefix, "spir_kernel") {
 			facts := map[string][]string{}
-			for _, m := range argumentFacts.FindAllStringSubmatch(line, -1) {
+			for _, m := range argumentFacts().FindAllStringSubmatch(line, -1) {
 				facts[m[1]] = nodes[m[2]]
 			}
 			manifest.Arguments[f.Name] = arguments(facts)
 		}
 	}
-	for _, m := range namedType.FindAllStringSubmatch(text, -1) {
+	for _, m := range namedType().FindAllStringSubmatch(text, -1) {
 		types[m[1]] = m[2]
 	}
-	for _, m := range globalVariable.FindAllStringSubmatch(text, -1) {
+	for _, m := range globalVariable().FindAllStringSubmatch(text, -1) {
 		if !strings.Contains(m[0], " = external ") {
 			size, _ := types.Layout(m[1])
 			manifest.GlobalBytes += size

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"goffload/headers"
+	"goffload/internal/lazy"
 	"goffload/linker/internal/ir"
 )
 
@@ -61,7 +61,7 @@ type binder struct {
 }
 
 // intrinsic matches llvm.sin.f64, llvm.lrint.i64.f32, llvm.ldexp.v2f32.v2i32 and so on.
-var intrinsic = regexp.MustCompile(`^llvm\.([a-z0-9]+)\.(?:(?:v\d+)?i64\.)?(?:v(\d+))?f(32|64)(?:\.(?:v\d+)?i32)?$`)
+var intrinsic = lazy.Regexp(`^llvm\.([a-z0-9]+)\.(?:(?:v\d+)?i64\.)?(?:v(\d+))?f(32|64)(?:\.(?:v\d+)?i32)?$`)
 
 // declaration reports whether it has taken over a declared function.
 func (b *binder) declaration(d ir.Function) bool {
@@ -69,7 +69,7 @@ func (b *binder) declaration(d ir.Function) bool {
 		b.renames[d.Name] = b.need(f)
 		return true
 	}
-	m := intrinsic.FindStringSubmatch(d.Name)
+	m := intrinsic().FindStringSubmatch(d.Name)
 	if m == nil {
 		return false
 	}
@@ -110,12 +110,12 @@ func (b *binder) callable(operation string, single bool, lanes int) (name string
 	return name, true
 }
 
-var frem = regexp.MustCompile(`^(.*? = )frem (?:[a-z]+ )*?(<(\d+) x (?:float|double)>|float|double) (.*)`)
+var frem = lazy.Regexp(`^(.*? = )frem (?:[a-z]+ )*?(<(\d+) x (?:float|double)>|float|double) (.*)`)
 
 // remainder replaces the instruction that fmod becomes, which GPU back ends
 // compute inexactly.
 func (b *binder) remainder(line string) string {
-	m := frem.FindStringSubmatch(line)
+	m := frem().FindStringSubmatch(line)
 	if m == nil {
 		return line
 	}

@@ -2,9 +2,9 @@ package linker
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
+	"goffload/internal/lazy"
 	"goffload/linker/internal/ir"
 )
 
@@ -29,8 +29,8 @@ func Declarations(module []byte) []string {
 }
 
 var (
-	functionLinkage = regexp.MustCompile(`^define ((weak|weak_odr|linkonce|linkonce_odr|internal|private|dso_local|hidden|protected) )*`)
-	hiddenVariable  = regexp.MustCompile(`^(@\S+ = )((weak|weak_odr|linkonce|linkonce_odr|dso_local) )*hidden `)
+	functionLinkage = lazy.Regexp(`^define ((weak|weak_odr|linkonce|linkonce_odr|internal|private|dso_local|hidden|protected) )*`)
+	hiddenVariable  = lazy.Regexp(`^(@\S+ = )((weak|weak_odr|linkonce|linkonce_odr|dso_local) )*hidden `)
 )
 
 // Internalize makes local all of a linked module but its kernels and its exported
@@ -44,9 +44,9 @@ func Internalize(module []byte) []byte {
 	for line := range strings.Lines(string(module)) {
 		f, ok := ir.ParseFunction(line)
 		if ok && f.Defined && !kernels[f.Name] && !strings.Contains(f.Prefix, "available_externally") {
-			line = functionLinkage.ReplaceAllLiteralString(line, "define internal ")
+			line = functionLinkage().ReplaceAllLiteralString(line, "define internal ")
 		} else if strings.HasPrefix(line, "@") {
-			line = hiddenVariable.ReplaceAllString(line, "${1}internal ")
+			line = hiddenVariable().ReplaceAllString(line, "${1}internal ")
 		}
 		out = append(out, line...)
 	}

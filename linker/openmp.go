@@ -17,6 +17,11 @@ var registerSource string
 //go:embed csrc/cpu_device.c
 var CPUDeviceSupport []byte
 
+// OpenMPRoots is the IR that a GPU's link starts from.
+//
+//go:embed csrc/openmp_roots.ll
+var OpenMPRoots []byte
+
 // OpenMPRegistration returns C that holds the containers in the given files and
 // registers them when the program or the library starts.
 func OpenMPRegistration(containers []string) []byte {

@@ -106,10 +106,13 @@ def compile_openmp() -> None:
              "-fopenmp-targets=x86_64-pc-linux-gnu,nvptx64-nvidia-cuda,amdgcn-amd-amdhsa", *gpus, "openmp.c"]
     run(ours)
     run(ours, GOFFLOAD_CACHE="off")
-    path = f"{os.environ['PATH']}:{CUDA / 'bin'}"
-    clang, off, edited = medians(7, timed(stock, PATH=path), timed(ours, GOFFLOAD_CACHE="off"), timed(ours, editor("openmp.c", "KERNEL")))
+    path = f"{os.environ['PATH']}:{CUDA / 'bin'}:{LIBOMP}/../bin"
+    clang, off, edited, host = medians(
+        7, timed(stock, PATH=path, LIBRARY_PATH=LIBOMP), timed(ours, GOFFLOAD_CACHE="off"), timed(ours, editor("openmp.c", "KERNEL")), timed(ours, editor("openmp.c", "HOST")),
+    )
     row("OpenMP for three devices, compile and link, cache off", off, "clang, lld", clang, 0.6)
     row("The same, after editing a region", edited, "clang, lld", clang, 0.6)
+    row("The same, after editing host code", host, "clang, lld", clang, 0.6)
 
 
 def compile_plain() -> None:

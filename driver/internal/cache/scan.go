@@ -2,10 +2,10 @@ package cache
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
-	"sync"
 	"unicode/utf8"
+
+	"goffload/internal/lazy"
 )
 
 // A scan is what a text may ask of the world beyond the files that clang says it read.
@@ -21,9 +21,7 @@ var volatileWords = []string{"__TIME__", "__DATE__", "__TIMESTAMP__", "__BASE_FI
 
 // computedQuery matches a __has_include whose operand may be in no literal. A macro
 // that only passes on its argument, as the libraries' do, is let through.
-var computedQuery = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^#\s*(?:el)?if\b(?s:.*)__has_include(?:_next)?\s*\(\s*\w|__has_include(?:_next)?\s*\(\s*(?:#|\w+\s*\()`)
-})
+var computedQuery = lazy.Regexp(`^#\s*(?:el)?if\b(?s:.*)__has_include(?:_next)?\s*\(\s*\w|__has_include(?:_next)?\s*\(\s*(?:#|\w+\s*\()`)
 
 func scanText(text []byte) (s scan) {
 	s.volatile = slices.ContainsFunc(volatileWords, func(word string) bool { return bytes.Contains(text, []byte(word)) })
@@ -74,9 +72,7 @@ func appendLiterals(names []string, line []byte) []string {
 	return names
 }
 
-var leadingPiece = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[ \t\r\n]+|//[^\r\n]*|/\*(?s:.*?)\*/|#[ \t]*include[ \t]*<([\w./+-]+)>[ \t]*(?://[^\r\n]*)?\r?\n)`)
-})
+var leadingPiece = lazy.Regexp(`^(?:[ \t\r\n]+|//[^\r\n]*|/\*(?s:.*?)\*/|#[ \t]*include[ \t]*<([\w./+-]+)>[ \t]*(?://[^\r\n]*)?\r?\n)`)
 
 // leadingIncludes returns the #include <...> lines that a source begins with, as far as
 // accept allows, and where the text after them starts. Only comments may be among them,

@@ -5,14 +5,13 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"goffload/driver/internal/depfile"
 	"goffload/driver/internal/job"
+	"goffload/internal/lazy"
 )
 
 // A watched is a run of clang's front end, with what it saw.
@@ -90,7 +89,7 @@ func cutIncludePath(stderr []byte) (rest []byte, dirs []string) {
 	return slices.Concat(before, after), dirs
 }
 
-var graphLabel = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)label="(.*)"\];$`) })
+var graphLabel = lazy.Regexp(`(?m)label="(.*)"\];$`)
 
 // addGraph adds the system's headers, which -MMD leaves out of the depfile. The graph
 // has them, though without the system's root, and only if some file includes them.

@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"goffload/internal/lazy"
 )
 
 // The limits on an expansion.
@@ -165,10 +167,10 @@ func (e *expander) track(l line, f *file, guardDepth int) (ended bool) {
 	return ended
 }
 
-var headerName = regexp.MustCompile(`^(?:"([^"]*)"|<([^>]*)>)$`)
+var headerName = lazy.Regexp(`^(?:"([^"]*)"|<([^>]*)>)$`)
 
 func (e *expander) include(from string, l line, nextLine int) error {
-	m := headerName.FindStringSubmatch(l.operand)
+	m := headerName().FindStringSubmatch(l.operand)
 	if m == nil {
 		return fmt.Errorf("%s:%d: cannot embed #include %s, which depends on a macro; name the file, under #if where it varies",
 			from, nextLine-1, l.operand)

@@ -1,8 +1,9 @@
 package clsource
 
 import (
-	"regexp"
 	"strings"
+
+	"goffload/internal/lazy"
 )
 
 // A line is a logical line of source: continuations and comments may make it
@@ -14,7 +15,7 @@ type line struct {
 	operand   string // what follows that, without comments
 }
 
-var directive = regexp.MustCompile(`^\s*(?:#|%:)\s*(\w*)\s*(.*?)\s*$`)
+var directive = lazy.Regexp(`^\s*(?:#|%:)\s*(\w*)\s*(.*?)\s*$`)
 
 // scan splits source, which ends in a newline, into lines.
 func scan(source string) []line {
@@ -22,7 +23,7 @@ func scan(source string) []line {
 	for source != "" {
 		code, length := firstLine(source)
 		l := line{text: source[:length], blank: strings.TrimSpace(code) == ""}
-		if m := directive.FindStringSubmatch(code); m != nil {
+		if m := directive().FindStringSubmatch(code); m != nil {
 			l.directive, l.operand = m[1], m[2]
 		}
 		lines, source = append(lines, l), source[length:]
@@ -63,7 +64,7 @@ func firstLine(source string) (code string, length int) {
 	return string(out), len(source)
 }
 
-var definedGuard = regexp.MustCompile(`^!\s*defined\s*\(?\s*(\w+)\s*\)?$`)
+var definedGuard = lazy.Regexp(`^!\s*defined\s*\(?\s*(\w+)\s*\)?$`)
 
 // includeGuard returns the macro that keeps a file from being read twice, or "".
 func includeGuard(lines []line) string {
@@ -77,7 +78,7 @@ func includeGuard(lines []line) string {
 		return ""
 	}
 	guard := code[0].operand
-	if m := definedGuard.FindStringSubmatch(guard); m != nil && code[0].directive == "if" {
+	if m := definedGuard().FindStringSubmatch(guard); m != nil && code[0].directive == "if" {
 		guard = m[1]
 	} else if code[0].directive != "ifndef" {
 		return ""

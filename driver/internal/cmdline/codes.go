@@ -3,10 +3,10 @@ package cmdline
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -71,14 +71,14 @@ func (r *Request) PortableCode() Code {
 	return Code{Arch: target.PortablePTX, PTX: r.embedsPTX(target.PortablePTX)}
 }
 
-var gencode = regexp.MustCompile(`^arch=(\w+),code=([\w,]+)$|^code=([\w,]+),arch=(\w+)$`)
+var gencode = lazy.Regexp(`^arch=(\w+),code=([\w,]+)$|^code=([\w,]+),arch=(\w+)$`)
 
 // unwrapped takes the brackets or the quotes from a list of architectures.
 var unwrapped = strings.NewReplacer("[", "", "]", "", `"`, "", `\`, "", " ", "").Replace
 
 func (r *Request) nvccCodes(all []target.Arch) (codes []Code, err error) {
 	for _, a := range r.All("-gencode=") {
-		m := gencode.FindStringSubmatch(unwrapped(a.Value))
+		m := gencode().FindStringSubmatch(unwrapped(a.Value))
 		if m == nil {
 			return nil, fmt.Errorf("-gencode %s: expected arch=compute_NN,code=sm_NN", a.Value)
 		}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -18,8 +18,8 @@ var systemLibraryDirs = []string{
 }
 
 var (
-	linkerInput    = regexp.MustCompile(`\.(o|obj|a|so[.\d]*)$`)
-	runtimeLibrary = regexp.MustCompile(`^(?:-l(?::lib)?|(?:[^-].*/|/)?lib)(?:(cudart|cudart_static|cudadevrt)|omptarget)(?:\.a|\.so[.\d]*)?$`)
+	linkerInput    = lazy.Regexp(`\.(o|obj|a|so[.\d]*)$`)
+	runtimeLibrary = lazy.Regexp(`^(?:-l(?::lib)?|(?:[^-].*/|/)?lib)(?:(cudart|cudart_static|cudadevrt)|omptarget)(?:\.a|\.so[.\d]*)?$`)
 )
 
 // runtimeIn returns the language whose runtime a word for the linker names.
@@ -27,7 +27,7 @@ func runtimeIn(word string) target.Language {
 	if !strings.Contains(word, "cuda") && !strings.Contains(word, "omptarget") {
 		return target.Plain
 	}
-	switch m := runtimeLibrary.FindStringSubmatch(word); {
+	switch m := runtimeLibrary().FindStringSubmatch(word); {
 	case m == nil:
 		return target.Plain
 	case m[1] == "":
@@ -131,7 +131,7 @@ func (r *Request) LinkerFiles(libraryPath []string) []string {
 			static = word == "-Bstatic"
 		case isLibrary:
 			files = append(files, findLibrary(name, dirs, static)...)
-		case linkerInput.MatchString(word) && !strings.HasPrefix(word, "-") && previous != "-soname" && previous != "-h":
+		case linkerInput().MatchString(word) && !strings.HasPrefix(word, "-") && previous != "-soname" && previous != "-h":
 			files = append(files, word)
 		}
 		previous = word

@@ -48,7 +48,7 @@ func (index nvccIndex) match(words []string) (m nvccMatch, ok bool) {
 			if o.value != noValue && !attached && len(words) > 1 {
 				m.given, m.words = words[1], words[:2]
 			}
-			return (o.value != noValue || !attached || o.instead != "") && (o.when == nil || o.when.MatchString(m.given))
+			return (o.value != noValue || !attached || o.instead != "") && (o.when == nil || o.when().MatchString(m.given))
 		})
 	}
 	ok = find(strings.Cut(word, "=")) || len(word) > 2 && find(word[:2], word[2:], true)
@@ -74,7 +74,7 @@ func (m nvccMatch) translate() ([]Arg, error) {
 		if err != nil {
 			return nil, err
 		}
-		if m.means == "%" && hostOnlyForNVCC.MatchString(words[0]) {
+		if m.means == "%" && hostOnlyForNVCC().MatchString(words[0]) {
 			a.To &^= target.DevicePasses | Codegen
 		}
 		args, words = append(args, unwrap(a)...), words[len(a.Words):]
@@ -157,7 +157,7 @@ func (c *Command) spreadLanguage() {
 	for i, a := range c.Args {
 		if a.Name == "" && language != "" {
 			c.Args[i].Type = canonicalType(language)
-			if linkerInput.MatchString(a.Value) {
+			if linkerInput().MatchString(a.Value) {
 				c.Args[i].Type = ""
 			}
 		}

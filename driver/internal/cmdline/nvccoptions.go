@@ -1,6 +1,10 @@
 package cmdline
 
-import "regexp"
+import (
+	"regexp"
+
+	"goffload/internal/lazy"
+)
 
 // An nvccValue is how one of nvcc's options takes its value: after a space or
 // "=", or with no space if its name is one letter.
@@ -22,7 +26,7 @@ type nvccOption struct {
 	// choices takes the place of means where the value is one of a few words.
 	choices map[string]string
 	// when tells it by its value from clang's option of the same name.
-	when *regexp.Regexp
+	when func() *regexp.Regexp
 	// instead makes it an error, and is the remedy.
 	instead string
 }
@@ -60,13 +64,13 @@ var nvccOnly = []nvccOption{
 	{names: "-V", means: "--version"},
 
 	// Architectures.
-	{names: "--gpu-architecture -arch", value: oneValue, means: "-arch=%", when: regexp.MustCompile(`^(sm_|compute_|lto_|native$|all$|all-major$)`)},
+	{names: "--gpu-architecture -arch", value: oneValue, means: "-arch=%", when: lazy.Regexp(`^(sm_|compute_|lto_|native$|all$|all-major$)`)},
 	{names: "--gpu-code -code", value: oneValue, means: "-code=%"},
 	{names: "--generate-code -gencode", value: oneValue, means: "-gencode=%"},
 	{names: "--relocatable-device-code -rdc", value: oneValue, choices: map[string]string{"true": "-fgpu-rdc", "false": "-fno-gpu-rdc"}},
 
 	// The language.
-	{names: "--x -x", value: oneValue, means: "-x %", when: regexp.MustCompile(`^cu$`)},
+	{names: "--x -x", value: oneValue, means: "-x %", when: lazy.Regexp(`^cu$`)},
 	{names: "--pre-include", value: list, means: "-include %"},
 	{names: "--include-path", value: list, means: "-I %"},
 	{names: "--system-include", value: list, means: "-isystem %"},
@@ -104,14 +108,14 @@ var nvccOnly = []nvccOption{
 		"static": "-cudart=static", "shared": "-cudart=shared", "none": "-cudart=none",
 	}},
 	{names: "--compiler-bindir -ccbin", value: oneValue, means: "-ccbin=%"},
-	{names: "--threads -t", value: oneValue, means: "-t=%", when: regexp.MustCompile(`^\d+$`)},
+	{names: "--threads -t", value: oneValue, means: "-t=%", when: lazy.Regexp(`^\d+$`)},
 
 	// Warnings.
 	{names: "--disable-warnings", means: "-w"},
 	{names: "--Wreorder", means: "-Wreorder"},
 	{names: "--Wno-deprecated-declarations", means: "-Wno-deprecated-declarations"},
 	{names: "--Werror", value: list, choices: nvccWarnings},
-	{names: "-Werror", value: list, choices: nvccWarnings, when: regexp.MustCompile(`all-warnings|cross-execution|stream-launch|launch-bounds|ext-lambda`)},
+	{names: "-Werror", value: list, choices: nvccWarnings, when: lazy.Regexp(`all-warnings|cross-execution|stream-launch|launch-bounds|ext-lambda`)},
 
 	// These steer nvcc's own tools, or ask for what goffload does anyway.
 	{names: `--forward-unknown-to-host-compiler -forward-unknown-to-host-compiler --forward-unknown-to-host-linker
@@ -146,7 +150,7 @@ var nvccWarnings = map[string]string{
 
 // nvccReadings has the options that clang has too, as nvcc reads them.
 var nvccReadings = []nvccOption{
-	{names: "--optimize -O", value: oneValue, means: "-Xarch_host -O%", when: regexp.MustCompile(`^[0-3s]$`)},
+	{names: "--optimize -O", value: oneValue, means: "-Xarch_host -O%", when: lazy.Regexp(`^[0-3s]$`)},
 	{names: "--debug -g", means: "-Xarch_host -g"},
 	{names: "--profile", means: "-pg"},
 	{names: "--std -std", value: oneValue, means: "-std=%"},
@@ -160,7 +164,7 @@ var nvccReadings = []nvccOption{
 	{names: "-L", value: list, means: "-L %"},
 	{names: "-l", value: list, means: "-l %"},
 	{names: "-Xlinker", value: commands, means: "-Xlinker %"},
-	{names: "-Werror", value: list, choices: nvccWarnings, when: regexp.MustCompile(`^(reorder|deprecated-declarations)(,|$)`)},
+	{names: "-Werror", value: list, choices: nvccWarnings, when: lazy.Regexp(`^(reorder|deprecated-declarations)(,|$)`)},
 	{names: "-ftemplate-depth", value: oneValue, means: "-ftemplate-depth=%"},
 	{names: "-ftemplate-backtrace-limit", value: oneValue, means: "-ftemplate-backtrace-limit=%"},
 	{names: "--verbose", means: "-v"},
@@ -170,5 +174,5 @@ var nvccReadings = []nvccOption{
 
 // hostOnlyForNVCC matches the options in -Xcompiler that must not reach device
 // code. nvcc preprocesses that with the others, so they do.
-var hostOnlyForNVCC = regexp.MustCompile(`^-(O|g|f(no-)?(fast-math|fp-|finite-math|unsafe-math|associative-math|reciprocal-math|` +
+var hostOnlyForNVCC = lazy.Regexp(`^-(O|g|f(no-)?(fast-math|fp-|finite-math|unsafe-math|associative-math|reciprocal-math|` +
 	`signed-zeros|trapping-math|rounding-math|math-errno|honor-|approx-func|denormal-fp-math|cx-|unroll|inline))`)

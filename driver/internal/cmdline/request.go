@@ -55,10 +55,13 @@ type Request struct {
 	NativeIsCPU bool
 }
 
+// DefaultJobs is one more than the cores. Passes take about equally long, and an odd one would otherwise run alone.
+func DefaultJobs() int { return runtime.GOMAXPROCS(0) + min(runtime.GOMAXPROCS(0)-1, 1) }
+
 // NewRequest interprets a command line. Nothing in it is checked that only
 // matters to an offloading build, since any other is left to clang.
 func NewRequest(c *Command, cxx bool) (*Request, error) {
-	r := &Request{Command: c, Goal: Linked, Output: c.Last("-o").Value, CXX: cxx, Jobs: runtime.GOMAXPROCS(0), LayoutCheck: true, CheckOpenCL: true}
+	r := &Request{Command: c, Goal: Linked, Output: c.Last("-o").Value, CXX: cxx, Jobs: DefaultJobs(), LayoutCheck: true, CheckOpenCL: true}
 	for name, goal := range map[string]Goal{
 		"--version": Query, "-M": Dependencies, "-MM": Dependencies, "-E": Preprocessed,
 		"-fsyntax-only": Checked, "-S": Assembly, "-c": Object,

@@ -7,11 +7,11 @@ package diag
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"goffload/driver/internal/job"
+	"goffload/internal/lazy"
 )
 
 // A diagnostic is a message with its include stack, snippet and notes.
@@ -23,15 +23,15 @@ type diagnostic struct {
 }
 
 var (
-	colour   = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	headline = regexp.MustCompile(`^(?:\S.*?[: ] ?)?(?:fatal )?(error|warning|remark|note|fatal) *: `)
-	preamble = regexp.MustCompile(`^In (?:file included|module .* imported) from `)
+	colour   = lazy.Regexp("\x1b\\[[0-9;]*m")
+	headline = lazy.Regexp(`^(?:\S.*?[: ] ?)?(?:fatal )?(error|warning|remark|note|fatal) *: `)
+	preamble = lazy.Regexp(`^In (?:file included|module .* imported) from `)
 	// The counts are of one pass, and would be wrong for the merged list.
-	summary = regexp.MustCompile(`^\d+ (?:warning|error)s?(?: and \d+ errors?)? generated\b`)
+	summary = lazy.Regexp(`^\d+ (?:warning|error)s?(?: and \d+ errors?)? generated\b`)
 )
 
 // hostCode matches what clang, ptxas and AMD's assembler say of x86 code on a GPU.
-var hostCode = regexp.MustCompile(`\b_mm\d*_\w+|__builtin_ia32_|\b__m\d+[id]?\b|intrin\.h|constraint .* in asm|unknown register name|` +
+var hostCode = lazy.Regexp(`\b_mm\d*_\w+|__builtin_ia32_|\b__m\d+[id]?\b|intrin\.h|constraint .* in asm|unknown register name|` +
 	`Not a name of any known instruction|Parsing error near|<inline asm>`)
 
 const hostCodeAdvice = "goffload: note: if this is x86 code that reached a GPU, give it a branch for GPUs " +
@@ -42,14 +42,14 @@ func split(output string) []*diagnostic {
 	all := []*diagnostic{{}}
 	pending := "" // an include stack, which belongs to the next headline
 	for line := range strings.Lines(output) {
-		plain := colour.ReplaceAllString(line, "")
-		m := headline.FindStringSubmatch(plain)
+		plain := colour().ReplaceAllString(line, "")
+		m := headline().FindStringSubmatch(plain)
 		switch {
-		case preamble.MatchString(plain):
+		case preamble().MatchString(plain):
 			pending += line
 			continue
-		case summary.MatchString(plain):
-			line = strings.Join(colour.FindAllString(line, -1), "")
+		case summary().MatchString(plain):
+			line = strings.Join(colour().FindAllString(line, -1), "")
 		case m != nil && m[1] != "note":
 			all = append(all, &diagnostic{headline: plain, severity: strings.Replace(m[1], "fatal", "error", 1)})
 		}
@@ -94,7 +94,7 @@ func Report(g job.Graph, results []job.Result) string {
 		out.WriteString(d.text)
 		if len(d.targets) > 0 && len(d.targets) < len(ran[sources[d]]) {
 			fmt.Fprintf(&out, "goffload: note: the %s above is only for %s\n", d.severity, strings.Join(d.targets, ", "))
-			if d.severity == "error" && !slices.Contains(d.targets, "host") && hostCode.MatchString(d.text) && !advised {
+			if d.severity == "error" && !slices.Contains(d.targets, "host") && hostCode().MatchString(d.text) && !advised {
 				out.WriteString(hostCodeAdvice)
 				advised = true
 			}

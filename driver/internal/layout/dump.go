@@ -4,10 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"goffload/internal/lazy"
 )
 
 // Flags make a pass print the dump to its standard output. The "complete" form
@@ -38,10 +39,10 @@ type Dump struct {
 }
 
 var (
-	declaration      = regexp.MustCompile(`^Record: \w+ 0x\w+ (?:(?:prev|parent) 0x\w+ )*<(.*?:\d+:\d+)[,>].*?\b(?:struct|class|union) (?:(\w+) )?definition`)
-	templateArgument = regexp.MustCompile("^[|`]-TemplateArgument (?:type|integral) '?(?:[^']*':')?([^']*)")
-	longDoubleField  = regexp.MustCompile("^[|`]-FieldDecl .*'(?:const |volatile |_Complex )*long double[^(']*'$")
-	typedefName      = regexp.MustCompile(`^  LLVMType:%"?\w+\.(?:[^"]*::)?(\w+)`)
+	declaration      = lazy.Regexp(`^Record: \w+ 0x\w+ (?:(?:prev|parent) 0x\w+ )*<(.*?:\d+:\d+)[,>].*?\b(?:struct|class|union) (?:(\w+) )?definition`)
+	templateArgument = lazy.Regexp("^[|`]-TemplateArgument (?:type|integral) '?(?:[^']*':')?([^']*)")
+	longDoubleField  = lazy.Regexp("^[|`]-FieldDecl .*'(?:const |volatile |_Complex )*long double[^(']*'$")
+	typedefName      = lazy.Regexp(`^  LLVMType:%"?\w+\.(?:[^"]*::)?(\w+)`)
 )
 
 // Read parses a dump, most of which is of no interest.
@@ -68,8 +69,8 @@ func Read(r io.Reader) (*Dump, error) {
 			current.offsets = strings.Trim(value, " []>")
 			d.add(current)
 		case "Record":
-			if used = nil; declaration.MatchString(line) {
-				m := declaration.FindStringSubmatch(line)
+			if used = nil; declaration().MatchString(line) {
+				m := declaration().FindStringSubmatch(line)
 				d.uses = append(d.uses, use{name: m[2], where: m[1]})
 				used = &d.uses[len(d.uses)-1]
 			}
@@ -85,12 +86,12 @@ func Read(r io.Reader) (*Dump, error) {
 func (u *use) read(line string) {
 	if strings.Contains(line, "-DefinitionData lambda") {
 		u.name = "(lambda at " + u.where + ")"
-	} else if m := templateArgument.FindStringSubmatch(line); m != nil {
+	} else if m := templateArgument().FindStringSubmatch(line); m != nil {
 		u.arguments = append(u.arguments, m[1])
-	} else if m := typedefName.FindStringSubmatch(line); m != nil && u.name == "" {
+	} else if m := typedefName().FindStringSubmatch(line); m != nil && u.name == "" {
 		u.name = m[1]
 	}
-	u.longDouble = u.longDouble || longDoubleField.MatchString(line)
+	u.longDouble = u.longDouble || longDoubleField().MatchString(line)
 }
 
 func (d *Dump) add(r record) {

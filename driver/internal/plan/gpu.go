@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
 	"goffload/headers"
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -147,7 +147,7 @@ func (p *planner) assemble(c pass, options ptxasOptions, arch target.Arch, ptx, 
 	optimize := map[bundler.Debug][]string{
 		bundler.NoDebug: {"-O3"}, bundler.Lines: {"-O3", "-lineinfo"}, bundler.FullDebug: {"-O0", "-g"},
 	}[options.debug]
-	if slices.ContainsFunc(options.users, ptxasLevel.MatchString) { // it warns of a second one
+	if slices.ContainsFunc(options.users, ptxasLevel().MatchString) { // it warns of a second one
 		optimize = optimize[1:]
 	}
 	j := p.repeatable(p.command(c.source, "assemble", nil, []string{ptx}, cubin), c.source)
@@ -156,9 +156,9 @@ func (p *planner) assemble(c pass, options ptxasOptions, arch target.Arch, ptx, 
 }
 
 var (
-	ptxasLevel = regexp.MustCompile(`^(-O|--opt-level)`)
+	ptxasLevel = lazy.Regexp(`^(-O|--opt-level)`)
 	// debugLevel matches what follows -g in the options that ask for debug information.
-	debugLevel = regexp.MustCompile(`^((gdb)?[123]?|dwarf(-\d)?|full|lldb|mlt|line-tables-only)$`)
+	debugLevel = lazy.Regexp(`^((gdb)?[123]?|dwarf(-\d)?|full|lldb|mlt|line-tables-only)$`)
 )
 
 // debug returns what clang gives a pass's PTX. ptxas takes full debug information
@@ -172,7 +172,7 @@ func (p *planner) debug(c pass) bundler.Debug {
 			level = bundler.NoDebug
 		case a.Value == "line-directives-only":
 			level = bundler.Lines
-		case debugLevel.MatchString(a.Value):
+		case debugLevel().MatchString(a.Value):
 			level = bundler.FullDebug
 		}
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -185,14 +186,16 @@ func (p *planner) wholeProgram(language target.Language) *source {
 	return &source{Input: cmdline.Input{Language: language}, prefix: p.temp("linked-" + language.String()), linked: true}
 }
 
-// joinBitcode links the bitcode in a list, and all of some libraries, and returns the IR.
-func (p *planner) joinBitcode(c pass, list string, libraries ...string) string {
-	args := append(p.codegenFlags(c), "@"+list, "-Wno-linker-warnings")
-	for _, library := range libraries {
-		args = append(args, "-Xclang", "-mlink-bitcode-file", "-Xclang", library)
+// joinBitcode links the bitcode in a list, and what it needs of OpenMP's device runtime if
+// there is one, and returns the IR.
+func (p *planner) joinBitcode(c pass, list string, deviceRuntime ...string) string {
+	first, needs := os.DevNull, []string{list}
+	if len(deviceRuntime) > 0 {
+		first, needs = p.headers.path(openMPRootsFile), append(needs, p.headers.files...)
 	}
-	args = append(args, "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-x", "ir", "/dev/null", "-o", c.temp(".ll"))
-	p.command(nil, "link device code", args, []string{list}, c.temp(".ll")).Target = c.target()
+	args := slices.Concat(p.codegenFlags(c), []string{"@" + list, "-Wno-linker-warnings"}, steps.LinkFlags(deviceRuntime),
+		[]string{"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-x", "ir", first, "-o", c.temp(".ll")})
+	p.command(nil, "link device code", args, needs, c.temp(".ll")).Target = c.target()
 	return c.temp(".ll")
 }
 

@@ -75,7 +75,7 @@ func (p *planner) linkCPUDevice(l *linkPlan, list, image string) error {
 // a code object for AMD, and for NVIDIA a cubin, or PTX if there is no ptxas.
 func (p *planner) linkGPU(c pass, list, image string) error {
 	deviceRuntime, err := p.Tools.FindOpenMP(c.arch)
-	if err != nil {
+	if err = cmp.Or(err, p.installHeaders()); err != nil {
 		return err
 	}
 	toolkit, err := p.Tools.CUDA()
@@ -86,7 +86,6 @@ func (p *planner) linkGPU(c pass, list, image string) error {
 	case toolkit != nil:
 		checked = c.temp(".ptx")
 	}
-	// All of the runtime is linked, since optimizing adds calls to it.
 	if err := cmp.Or(err, p.generate(c, p.joinBitcode(c, list, deviceRuntime), code, true, action)); err != nil {
 		return err
 	}

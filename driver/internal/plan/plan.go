@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -147,7 +147,7 @@ func (p *planner) plain(s *source) error {
 }
 
 // otherHost matches the name of a cross compiler.
-var otherHost = regexp.MustCompile(`^(aarch64|arm|powerpc|ppc|riscv|s390|i[3-6]86)\w*-`)
+var otherHost = lazy.Regexp(`^(aarch64|arm|powerpc|ppc|riscv|s390|i[3-6]86)\w*-`)
 
 func (p *planner) check(inputs []cmdline.Input) error {
 	if a := p.Last("unsupported"); a.Name != "" {
@@ -157,7 +157,7 @@ func (p *planner) check(inputs []cmdline.Input) error {
 	if p.Has("-m32") || triple != "" && (!strings.HasPrefix(triple, "x86_64") || !strings.Contains(triple, "linux")) {
 		return errors.New("goffload offloads only from 64-bit x86 Linux; remove --target or -m32")
 	}
-	if compiler := p.Last("-ccbin=").Value; otherHost.MatchString(filepath.Base(compiler)) {
+	if compiler := p.Last("-ccbin=").Value; otherHost().MatchString(filepath.Base(compiler)) {
 		return fmt.Errorf("goffload offloads only from 64-bit x86 Linux, and -ccbin %s asks for another host; use nvcc", compiler)
 	}
 	if stream := p.Last("-fgpu-default-stream="); stream.Name != "" && stream.Value != "legacy" && !p.perThreadStream() {

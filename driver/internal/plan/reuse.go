@@ -62,7 +62,7 @@ func (p *planner) describesHeaders(c pass) bool {
 	}
 	describes := false
 	for _, a := range p.All("-g") {
-		if a.Reaches(c.kind(), c.arch) && (a.Value == "0" || debugLevel.MatchString(a.Value)) {
+		if a.Reaches(c.kind(), c.arch) && (a.Value == "0" || debugLevel().MatchString(a.Value)) {
 			describes = !slices.Contains([]string{"0", "1", "mlt", "line-tables-only"}, a.Value)
 		}
 	}

@@ -31,7 +31,7 @@ func (p *planner) install(name string, step steps.Install, key any, files ...str
 	return step.Dir, paths, nil
 }
 
-// A headerFolder holds package headers' files, and two that no pass includes.
+// A headerFolder holds package headers' files, and three that no pass includes.
 type headerFolder struct {
 	dir   string
 	files []string // what a job that reads the folder lists among its inputs
@@ -39,6 +39,7 @@ type headerFolder struct {
 
 const (
 	cpuDeviceSupportFile = "cpu_device.c"
+	openMPRootsFile      = "openmp_roots.ll"
 	uncachedFile         = "uncached.h"
 )
 
@@ -52,7 +53,7 @@ func (p *planner) installHeaders() error {
 	if err != nil {
 		return err
 	}
-	files[cpuDeviceSupportFile] = linker.CPUDeviceSupport
+	files[cpuDeviceSupportFile], files[openMPRootsFile] = linker.CPUDeviceSupport, linker.OpenMPRoots
 	files[uncachedFile] = []byte("/* A file that says __TIME__ makes ccache run the preprocessor for each lookup. */\n")
 	step := steps.Install{Files: files}
 	dir, paths, err := p.install("headers", step, nil, step.Names()...)

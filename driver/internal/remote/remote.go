@@ -13,12 +13,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/toolchain"
+	"goffload/internal/lazy"
 )
 
 // Through runs the jobs that can travel with the launcher's words before them.
@@ -40,8 +40,8 @@ func Through(launcher []string, clang *toolchain.Clang, run job.Executor) job.Ex
 }
 
 var (
-	launcherLine = regexp.MustCompile(`(?m)^\w+\[\d+\].*\n`)
-	sourceName   = regexp.MustCompile(`\A; ModuleID = .*\nsource_filename = "(.+)"\n`)
+	launcherLine = lazy.Regexp(`(?m)^\w+\[\d+\].*\n`)
+	sourceName   = lazy.Regexp(`\A; ModuleID = .*\nsource_filename = "(.+)"\n`)
 )
 
 // send does not succeed if clang has anything to say, since that needs the real files.
@@ -66,7 +66,7 @@ func send(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.C
 	sent.Argv = slices.Concat(launcher, []string{filepath.Base(clang.Path)}, flags(j, clang.FrontEnd(j.Argv[1:])),
 		toIR, []string{"-x", "cuda", text, "-o", module})
 	result := run(ctx, &sent)
-	complaints := bytes.Join(launcherLine.FindAll(result.Stderr, -1), nil)
+	complaints := bytes.Join(launcherLine().FindAll(result.Stderr, -1), nil)
 	ir, err := os.ReadFile(module)
 	if !result.Succeeded() || err != nil || len(result.Stderr) > len(complaints) {
 		return job.Result{Err: result.Err}, complaints
@@ -112,7 +112,7 @@ func initializer(path string) string {
 // restoreName takes the server's name for the text out of the IR. That is why a host pass too
 // comes back as IR: in an object, the name would have shaped the tables.
 func restoreName(module []byte, source string) []byte {
-	m := sourceName.FindSubmatch(module)
+	m := sourceName().FindSubmatch(module)
 	if m == nil {
 		return module
 	}

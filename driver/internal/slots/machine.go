@@ -8,18 +8,18 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Machine has a slot for each core, shared by all builds that use one folder. A slot is
+// Machine has slots that all builds with one folder share. A slot is
 // the lock on a file, and so is released however its holder ends.
 type Machine struct {
 	Dir   string
-	Cores int
+	Slots int
 }
 
 // Take implements Pool. If the folder cannot be written, there is no limit.
 func (m Machine) Take() (release func()) {
 	host, _ := os.Hostname() // the folder may be on a network
-	for core := range m.Cores {
-		lock := flock.New(filepath.Join(m.Dir, fmt.Sprint(host, ".", core)))
+	for slot := range m.Slots {
+		lock := flock.New(filepath.Join(m.Dir, fmt.Sprint(host, ".", slot)))
 		taken, err := lock.TryLock()
 		if os.IsNotExist(err) && os.MkdirAll(m.Dir, 0o777) == nil {
 			taken, err = lock.TryLock()

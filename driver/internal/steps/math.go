@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
 	"goffload/headers"
+	"goffload/internal/lazy"
 	"goffload/linker"
 )
 
@@ -28,7 +28,7 @@ type BindMath struct {
 	Linked bool
 }
 
-var ptxFeature = regexp.MustCompile(`\+ptx\d+`)
+var ptxFeature = lazy.Regexp(`\+ptx\d+`)
 
 func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
 	module, err := os.ReadFile(inputs[0])
@@ -57,7 +57,7 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	}
 	// The code generator takes the PTX version from its flags, not from the IR.
 	attributes := module[max(0, bytes.Index(module, []byte("\nattributes #"))):]
-	if versions := ptxFeature.FindAll(attributes, -1); versions != nil {
+	if versions := ptxFeature().FindAll(attributes, -1); versions != nil {
 		flags = append(flags, "--cuda-feature="+string(slices.MaxFunc(versions, bytes.Compare)))
 	}
 	return errors.Join(write(outputs[0], bound), write(outputs[1], cmdline.Join(flags)))

@@ -7,7 +7,6 @@ import (
 	"debug/elf"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -15,6 +14,7 @@ import (
 	"goffload/bundler"
 	"goffload/bundler/offload"
 	"goffload/driver/internal/job"
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 	"goffload/linker"
 )
@@ -68,7 +68,7 @@ func (s AttachContainers) Run(_ context.Context, sh *job.Shell, inputs, outputs 
 	}
 	var missing []string
 	for _, name := range regions {
-		if m := regionName.FindStringSubmatch(name); m != nil && !held[name] {
+		if m := regionName().FindStringSubmatch(name); m != nil && !held[name] {
 			missing = append(missing, fmt.Sprintf("the target region at line %s of %s", m[2], demangle.Filter(m[1])))
 		}
 	}
@@ -79,7 +79,7 @@ func (s AttachContainers) Run(_ context.Context, sh *job.Shell, inputs, outputs 
 	return publish(sh, outputs[0], object)
 }
 
-var regionName = regexp.MustCompile(`^__omp_offloading_[[:xdigit:]]+_[[:xdigit:]]+_(.*)_l(\d+)(?:_\d+)?$`)
+var regionName = lazy.Regexp(`^__omp_offloading_[[:xdigit:]]+_[[:xdigit:]]+_(.*)_l(\d+)(?:_\d+)?$`)
 
 // relocatable returns a device pass's output in its container, and its kernels.
 func relocatable(arch target.Arch, code []byte) (c offload.Container, kernels []string, err error) {
@@ -89,7 +89,7 @@ func relocatable(arch target.Arch, code []byte) (c offload.Container, kernels []
 	}
 	symbols, err := bundler.CodeSymbols(code)
 	for _, s := range symbols {
-		if s.Defined && regionName.MatchString(s.Name) {
+		if s.Defined && regionName().MatchString(s.Name) {
 			kernels = append(kernels, s.Name)
 		}
 	}

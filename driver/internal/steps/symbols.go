@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
 	"goffload/bundler"
 	"goffload/driver/internal/job"
+	"goffload/internal/lazy"
 	"goffload/linker"
 )
 
@@ -46,7 +46,7 @@ func (s CheckResolved) Run(_ context.Context, _ *job.Shell, inputs, outputs []st
 	return fmt.Errorf("device code uses %s, which %s", strings.Join(missing, ", "), s.Lack)
 }
 
-var linkerDefined = regexp.MustCompile(`^__((init|fini)_array_(start|end)$|(start|stop)_)`)
+var linkerDefined = lazy.Regexp(`^__((init|fini)_array_(start|end)$|(start|stop)_)`)
 
 func unresolved(code []byte) (names []string, err error) {
 	if !bytes.HasPrefix(code, []byte(elf.ELFMAG)) {
@@ -55,7 +55,7 @@ func unresolved(code []byte) (names []string, err error) {
 	}
 	symbols, err := bundler.CodeSymbols(code)
 	for _, s := range symbols {
-		if s.Needed() && !linkerDefined.MatchString(s.Name) {
+		if s.Needed() && !linkerDefined().MatchString(s.Name) {
 			names = append(names, s.Name)
 		}
 	}

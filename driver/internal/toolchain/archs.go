@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -70,15 +70,15 @@ func (c *Clang) Nearest(arch target.Arch) target.Arch {
 }
 
 var (
-	capability = regexp.MustCompile(`(?m)^(\d+)\.(\d)\s*$`)
-	gfxVersion = regexp.MustCompile(`(?m)^gfx_target_version ([1-9]\d*)$`)
+	capability = lazy.Regexp(`(?m)^(\d+)\.(\d)\s*$`)
+	gfxVersion = lazy.Regexp(`(?m)^gfx_target_version ([1-9]\d*)$`)
 )
 
 // FindGPUs returns the architectures of this machine's GPUs. It asks what comes
 // with their drivers, since clang's own tools for this are packaged apart.
 func FindGPUs() (gpus []target.Arch) {
 	out, _ := exec.Command("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader").Output() // none without it
-	for _, m := range capability.FindAllStringSubmatch(string(out), -1) {
+	for _, m := range capability().FindAllStringSubmatch(string(out), -1) {
 		gpus = append(gpus, target.Arch{Family: target.NVPTX, Name: "sm_" + m[1] + m[2]})
 	}
 	for _, path := range glob("/sys/class/kfd/kfd/topology/nodes", "*/properties") {
@@ -91,7 +91,7 @@ func FindGPUs() (gpus []target.Arch) {
 
 // amdGPUs reads the kernel's description of a node, in which gfx90a is 90010.
 func amdGPUs(properties string) (gpus []target.Arch) {
-	for _, m := range gfxVersion.FindAllStringSubmatch(properties, -1) {
+	for _, m := range gfxVersion().FindAllStringSubmatch(properties, -1) {
 		v, _ := strconv.Atoi(m[1])
 		gpus = append(gpus, target.Arch{Family: target.AMDGCN, Name: fmt.Sprintf("gfx%d%x%x", v/10000, v/100%100, v%100)})
 	}

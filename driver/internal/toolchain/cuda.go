@@ -7,10 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"goffload/internal/lazy"
 )
 
 // BuiltinCUDA is the --cuda-path that asks for goffload's own headers.
@@ -161,7 +162,7 @@ func InspectCUDA(path string) (*CUDA, error) {
 	return nil, failure
 }
 
-var cudaVersion = regexp.MustCompile(`#define\s+CUDA_VERSION\s+(\d+)`)
+var cudaVersion = lazy.Regexp(`#define\s+CUDA_VERSION\s+(\d+)`)
 
 func (l cudaLayout) inspect(base string) (*CUDA, error) {
 	t := &CUDA{
@@ -181,7 +182,7 @@ func (l cudaLayout) inspect(base string) (*CUDA, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m := cudaVersion.FindSubmatch(header); m != nil {
+	if m := cudaVersion().FindSubmatch(header); m != nil {
 		number, _ := strconv.Atoi(string(m[1]))
 		t.Version = Version{number / 1000, number % 1000 / 10}
 	}

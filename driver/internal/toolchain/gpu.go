@@ -5,12 +5,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"goffload/headers"
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -120,7 +120,7 @@ func (l Libraries) libclc(arch target.Arch, forNVPTX string) string {
 	return ""
 }
 
-var llvmVersion = regexp.MustCompile(`([12]\d)\.\d\.\d`)
+var llvmVersion = lazy.Regexp(`([12]\d)\.\d\.\d`)
 
 // producer returns the major version of the LLVM that wrote a bitcode file, or
 // zero. It follows the symbols' names, at the end.
@@ -132,7 +132,7 @@ func producer(path string) int {
 	defer f.Close()                  //nolint:errcheck // it is only read
 	_, _ = f.Seek(-4096, io.SeekEnd) // a shorter file is read whole
 	tail, _ := io.ReadAll(f)
-	m := llvmVersion.FindSubmatch(tail)
+	m := llvmVersion().FindSubmatch(tail)
 	if m == nil {
 		return 0
 	}

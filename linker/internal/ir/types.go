@@ -1,16 +1,17 @@
 package ir
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"goffload/internal/lazy"
 )
 
 // Types has a module's named structures, by their names with the %.
 type Types map[string]string
 
 var (
-	sequence = regexp.MustCompile(`^[\[<](\d+) x (.*)[\]>]$`)
+	sequence = lazy.Regexp(`^[\[<](\d+) x (.*)[\]>]$`)
 	scalars  = map[string]int{"i1": 1, "i8": 1, "i16": 2, "half": 2, "bfloat": 2, "i32": 4, "float": 4, "i128": 16}
 )
 
@@ -38,7 +39,7 @@ func (t Types) Layout(name string) (size, align int) {
 	if definition, ok := t[name]; ok {
 		return t.Layout(definition)
 	}
-	if m := sequence.FindStringSubmatch(name); m != nil {
+	if m := sequence().FindStringSubmatch(name); m != nil {
 		count, _ := strconv.Atoi(m[1])
 		if size, align = t.Layout(m[2]); name[0] == '[' {
 			return count * size, align

@@ -6,5 +6,5 @@ int main(void) {
   for (int i = 0; i < 1000; i++) x[i] = i * /* KERNEL */ 2;
 #pragma omp target teams distribute parallel for map(to : x) reduction(+ : sum)
   for (int i = 0; i < 1000; i++) sum += x[i];
-  printf("%g\n", sum);
+  printf("%g\n", sum + /* HOST */ 2);
 }
