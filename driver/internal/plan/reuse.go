@@ -50,7 +50,7 @@ func (p *planner) describeParse(j *job.Job, c pass, shared int, own []string) {
 	// pass makes a symbol from a digest of the file's name, which would be the server's.
 	j.Parse.Travels = compiles && p.Launcher != nil && s.Language == target.CUDA && (!onHost || !p.staysIR() && !p.Relocatable())
 	// C's headers are quicker to parse than to load. IR would keep places in the source by other numbers.
-	j.Parse.Precompile = compiles && !j.Parse.Travels && p.typeOf(s) != "c" && !(onHost && p.staysIR()) && !p.describesHeaders(c)
+	j.Parse.Precompile = compiles && !j.Parse.Travels && p.typeOf(s) != "c" && (!onHost || !p.staysIR()) && !p.describesHeaders(c)
 	p.repeatable(j, s)
 }
 

@@ -88,15 +88,15 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 	for i, r := range s.regions {
 		name, vectorized := fmt.Sprintf("%s_region%d", k.cName, i), suits && r.isVectorized()
 		version := func(attributes, name, part string, vectorized bool) {
-			out.line("static void %s(ROW)%s;", name, m.label(k, part))
-			m.open(out, fmt.Sprintf("%sstatic void %s(ROW)", attributes, name))
+			out.line("static void %s(THREADS)%s;", name, m.label(k, part))
+			m.open(out, fmt.Sprintf("%sstatic void %s(THREADS)", attributes, name))
 			shared.declare(out)
-			if out.line("REGION(%d, %d);", s.savedSize, k.frameAlign); vectorized {
+			if out.line("REGION(%d, %d); EACH_ROW {", s.savedSize, k.frameAlign); vectorized {
 				emitVectorized(out, r, len(s.points) > 1)
 			} else { // if each thread runs to its end, one frame serves all
 				emitLoop(out, r, frameSize*int64(min(len(s.points)-1, 1)), len(s.points) > 1)
 			}
-			out.line("END_REGION; }")
+			out.line("} END_REGION; }")
 		}
 		versions := name + ", " + name
 		if vectorized || fast && needsV3(r.blocks) {

@@ -7,6 +7,7 @@ package libc
 
 // #include <stdlib.h>
 // #include <string.h>
+// #include <sys/mman.h>
 import "C"
 
 import (
@@ -38,9 +39,18 @@ func cString(text string) *C.char { return (*C.char)(unsafe.Pointer(CString(text
 
 // Alloc returns aligned memory, or zero if there is none.
 func Alloc(size, alignment uint64) uintptr {
+	// Large pages, which a GPU has too, keep a kernel that walks down a column from missing the TLB at each step.
+	const largePage = 2 << 20
+	large := size >= 2*largePage
+	if large {
+		alignment = largePage
+	}
 	var p unsafe.Pointer
 	if C.posix_memalign(&p, C.size_t(alignment), C.size_t(size)) != 0 {
 		return 0
+	}
+	if large {
+		C.madvise(p, C.size_t(size/largePage*largePage), C.MADV_HUGEPAGE) // it is only advice
 	}
 	return uintptr(p)
 }

@@ -1,5 +1,6 @@
 // Streaming kernels, or with -x c++ -fopenmp the loops that they stand for.
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "timing.h"
 
@@ -32,7 +33,10 @@ float *allocate() {
     _Pragma("omp parallel for simd") for (int i = 0; i < n; i++) statement; \
   }
 LOOP(strided, a[i] = b[i] + k * c[i])
-float *allocate() { return (float *)aligned_alloc(256, (N + 3) * sizeof(float)); }
+float *allocate() { // with large pages, as the device has them
+  void *p = aligned_alloc(2 << 20, (N + 3) * sizeof(float));
+  return madvise(p, (N + 3) * sizeof(float), MADV_HUGEPAGE), (float *)p;
+}
 #endif
 
 LOOP(scale, a[i] = k * b[i])

@@ -1,17 +1,10 @@
 /* The scheduler of one thread block. */
 
-/* Runs threads [t, end) from a point, a row of the block at a time. */
-static void resume(struct block *b, u32 point, u32 t, u32 end) {
-  struct dim size = b->first.ntid;
-  region *run = b->points[point].run[b->launch->has_v3];
-  u32 x = 0, y = 0, z = 0;
-  if (t) x = t % size.x, y = t / size.x % size.y, z = t / size.x / size.y;
-  while (t < end) {
-    u32 count = size.x - x < end - t ? size.x - x : end - t;
-    run(b, point, t, count, x, y, z);
-    t += count, x = 0;
-    if (++y == size.y) y = 0, z++;
-  }
+/* Runs threads [t, end) from a point. */
+INLINE void resume(struct block *b, u32 point, u32 t, u32 end) {
+  struct dim size = b->first.ntid, at = {0, 0, 0};
+  if (t) at = (struct dim){t % size.x, t / size.x % size.y, t / size.x / size.y};
+  b->points[point].run[b->launch->has_v3](b, point, t, end - t, at.x, at.y, at.z);
 }
 
 static __attribute__((noreturn)) void report_deadlock(struct block *b) {

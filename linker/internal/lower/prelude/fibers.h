@@ -25,8 +25,9 @@ HELPER void start_fiber(void **from, void *to, const struct thread *thread) {
   suspend(&self, EXITED);
 }
 
-HELPER void run_fibers(ROW) {
-  for (struct thread self = block->first; count--; x++, index++) {
+HELPER void run_fibers(THREADS) {
+  struct thread self = block->first;
+  EACH_ROW for (; count--; x++, index++) {
     void **top = stack_of(block, (u32)index);
     if (point == 0) { /* six registers, where to return to, and an end for backtraces */
       self.tid = (struct dim){x, y, z}, self.index = (u32)index;

@@ -1,7 +1,7 @@
 /* A thread block, and what its threads wait for.
  *
  * A kernel is cut at every instruction where a thread may have to wait. The
- * cuts are numbered resume points. The region of a point runs a row of threads
+ * cuts are numbered resume points. The region of a point runs some threads
  * from there until each reaches another point or exits, and records which in
  * next[]. The scheduler then lets go the threads whose wait is over. */
 
@@ -41,9 +41,9 @@ struct thread {
   u32 dynamic_shared_at;
 };
 
-/* A region's arguments: count threads of a row, from the one with that index and those coordinates. */
-#define ROW struct block *block, u32 point, u64 index, u64 count, u32 x, u32 y, u32 z
-typedef void region(ROW);
+/* A region's arguments: count threads, from the one with that index and those coordinates. */
+#define THREADS struct block *block, u32 point, u64 index, u64 count, u32 x, u32 y, u32 z
+typedef void region(THREADS);
 
 struct point {
   enum wait wait;
@@ -95,8 +95,13 @@ struct block {
   u32 *const next = block->next, any = 0, all = ~0u;                          \
   const u64 stride = block->stride;                                           \
   u8 *const frames = __builtin_align_up(saved + (saved_size) * stride, frame_align); \
-  struct thread self = block->first;                                          \
-  self.tid.y = y, self.tid.z = z
+  struct thread self = block->first
+
+/* ...these for those of one row... */
+#define EACH_ROW                                                                                                       \
+  for (u64 left = count, from = index, length;                                                                         \
+       index = from, count = length = __builtin_elementwise_min(left, (u64)(self.ntid.x - x)), self.tid.y = y, self.tid.z = z, left; \
+       left -= length, from += length, x = 0, y = y + 1 < self.ntid.y ? y + 1 : (z++, 0))
 
 /* ...and these for the i-th. */
 #define THREAD(frame_size)                              \
