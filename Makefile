@@ -1,22 +1,25 @@
 # make demo      build goffload, then build and run the three examples
 # make test      the linters and all tests; make lint, unit and lit run one part
 # make bench     speed beside clang, nvcc, PoCL and libomptarget; BENCH="cuda run" chooses parts
+# make dist      a tarball and a Debian package in build/dist; VERSION=1.2 names them
+# make fuzz      every parser for FUZZTIME each
 # make gpu-pack  self-checking programs for a machine with NVIDIA's driver
 #
-# demo, test, bench and gpu-pack first install what they need; see .ci/install.
+# demo, test, bench, dist and gpu-pack first install what they need; see .ci/install.
 
 TOOLS ?= $(HOME)/.cache/goffload-dev
 CLANGS ?= 19 22
 # Folders or files under testsuite, and further options for lit.
 LIT_TESTS ?= testsuite
 LIT_FLAGS ?=
+FUZZTIME ?= 2m
 
 export PATH := $(CURDIR)/build/bin:$(PATH)
 
 WARNINGS := -Wall -Wextra -Werror
 
 .NOTPARALLEL:
-.PHONY: build demo test lint unit lit bench gpu-pack install-demo install-test install-bench clean
+.PHONY: build demo test lint unit lit fuzz bench dist gpu-pack install-demo install-test install-bench clean
 
 build:
 	GOBIN="$(CURDIR)/build/bin" go install ./cmd/...
@@ -52,6 +55,16 @@ lit: build
 
 bench: install-bench build
 	python3 testsuite/bench/run.py "$(TOOLS)" $(BENCH)
+
+fuzz:
+	set -e; for file in $$(grep -rl --include='*_test.go' '^func Fuzz' .); do \
+	  for name in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$file); do \
+	    go test $$(dirname $$file) -run='^$$' -fuzz="^$$name\$$" -fuzztime=$(FUZZTIME); \
+	  done; \
+	done
+
+dist: install-demo
+	packaging/build build/dist $(VERSION)
 
 gpu-pack: install-test build
 	testsuite/gpu-pack/build build/gpu-pack "$(TOOLS)/cuda-12.9" $(CLANGS:%=clang-%)

@@ -107,7 +107,11 @@ var Environment = []string{
 // Commands returns what to run, in order, in a folder that holds Sources.
 func Commands(goTool, cc string) [][]string {
 	return [][]string{
-		{goTool, "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-ldflags=-s -w", "-o", "core.so", "./runtime/core"},
+		{
+			goTool, "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-o", "core.so",
+			"-ldflags=-s -w -X runtime.godebugDefault=asyncpreemptoff=1", // else Go would send SIGURG to the program's threads
+			"./runtime/core",
+		},
 		{
 			cc, "-O2", "-fPIC", "-fcf-protection", "-c", "runtime/front/loader.c", "runtime/front/cuda.c", "runtime/front/cuda13.c",
 			"runtime/front/openmp.c", "runtime/front/clients.c",

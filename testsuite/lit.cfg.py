@@ -29,6 +29,7 @@ config.suffixes = [".c", ".cpp", ".cu", ".cl", ".test"]
 config.excludes = ["Inputs", "bench"]
 if lit_config.params.get("after"):
     config.excludes += ["gpu-pack", "nvidia", "runtime", "ccache.test", "cleanup.test", "algorithms.cu", "objects.test", "jobs.test", "store.test"]
+    config.excludes += ["install", "hardship.test", "paths.test", "reproducible.test"]
 config.test_source_root = str(suite)
 config.test_exec_root = str(build / f"lit-{clang}")
 

@@ -49,6 +49,8 @@ __asm__(".pushsection .rodata.goffload_core, \"a\"\n"
         "goffload_core_end:\n"
         ".popsection");
 
+#include "handlers.h"
+
 struct survey {
   struct front *first, *newest;
   struct process *process;
@@ -133,6 +135,10 @@ static bool complain(const char *action, const char *cause) {
 static bool prepare(struct process *p, const struct front *from) {
   char pid[24] = "";
   if (readlink("/proc/self", pid, sizeof pid - 1) < 0) return complain("start the runtime without /proc", strerror(errno));
+  const size_t reserved = 1536 << 20; /* Go would end the program if it could not have this */
+  void *space = mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (space == MAP_FAILED) return complain("start the runtime", "it reserves 1.5 GiB of addresses; raise ulimit -v");
+  munmap(space, reserved);
   pid_t *owner = mmap(NULL, sizeof *owner, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (owner == MAP_FAILED || madvise(owner, sizeof *owner, MADV_WIPEONFORK) != 0)
     return complain("start the runtime", strerror(errno));

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
+
+	"goffload/driver/internal/cmdline"
 )
 
 // A Shell runs the commands of one job and collects what they print.
@@ -43,6 +45,10 @@ func (sh *Shell) redirect(ctx context.Context, argv []string, path string) error
 }
 
 func (sh *Shell) run(ctx context.Context, dir string, env, argv []string, stdout io.Writer) error {
+	argv, err := sh.shorten(argv)
+	if err != nil {
+		return err
+	}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, &sh.Stderr
 	cmd.Env = append(append(cmd.Environ(), "TMPDIR="+sh.Scratch), env...)
@@ -52,7 +58,7 @@ func (sh *Shell) run(ctx context.Context, dir string, env, argv []string, stdout
 	runtime.LockOSThread() // Pdeathsig follows the thread, not the process
 	defer runtime.UnlockOSThread()
 	printed := sh.Stderr.Len()
-	err := cmd.Run()
+	err = cmd.Run()
 	switch exit, ran := errors.AsType[*exec.ExitError](err); {
 	case err == nil:
 		return nil
@@ -61,6 +67,32 @@ func (sh *Shell) run(ctx context.Context, dir string, env, argv []string, stdout
 	default:
 		return fmt.Errorf("%s: %w", filepath.Base(argv[0]), err)
 	}
+}
+
+// longestCommand is in bytes. Linux takes twice as much at least, with the environment.
+const longestCommand = 64 << 10
+
+// shorten moves the arguments of a long command to a response file. Only clang and ar get that many.
+func (sh *Shell) shorten(argv []string) ([]string, error) {
+	length := 0
+	for _, word := range argv {
+		length += len(word) + 9 // with its end and its pointer
+	}
+	if length <= longestCommand {
+		return argv, nil
+	}
+	f, err := os.CreateTemp(sh.Scratch, "arguments")
+	if err != nil {
+		return nil, err
+	}
+	stay := 1 // a response file cannot hold an empty word
+	for i, word := range argv {
+		if word == "" {
+			stay = i + 1
+		}
+	}
+	_, err = f.Write(cmdline.Join(argv[stay:]))
+	return append(argv[:stay:stay], "@"+f.Name()), errors.Join(err, f.Close())
 }
 
 // remove deletes an output, unless it is something like /dev/null.

@@ -76,7 +76,8 @@ func (p *planner) cpuImage(c pass, ptx string, debug bundler.Debug) string {
 	if lowering.Optimized {
 		optimize = "-O2"
 	}
-	args := slices.Concat([]string{optimize}, p.For(cmdline.CPUImage, target.CPUDevice), lowering.Flags(), []string{lowered, "-lm", "-o", image})
+	args := slices.Concat([]string{optimize}, p.For(cmdline.CPUImage, target.CPUDevice), lowering.Flags(),
+		[]string{"-ffile-prefix-map=" + p.Scratch + "=.", lowered, "-lm", "-o", image})
 	p.repeatable(p.command(s, "compile the CPU image", args, []string{lowered}, image), s)
 	return image
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"path/filepath"
 	goruntime "runtime"
 
@@ -15,18 +16,19 @@ import (
 // install adds, once, the job that puts a folder in the store, and returns the
 // paths of the named files in it. The folder's name covers the step's files and
 // the key.
-func (p *planner) install(name string, step steps.Install, key any, files ...string) (dir string, paths []string, err error) {
+func (p *planner) install(kind string, step steps.Install, key any, files ...string) (dir string, paths []string, err error) {
 	store, err := p.Tools.Store()
 	if err != nil {
 		return "", nil, err
 	}
-	step.Dir = filepath.Join(store, name+"-"+steps.Digest(step.Files, key))
+	name := kind + "-" + steps.Digest(step.Files, key)
+	step.Dir = cmp.Or(p.Tools.Prebuilt(name), filepath.Join(store, name))
 	for _, file := range files {
 		paths = append(paths, filepath.Join(step.Dir, file))
 	}
 	if !p.installed[step.Dir] {
 		p.installed[step.Dir] = true
-		p.step(nil, "install "+name, step, step.Needs, paths...).Cleanup = job.RemoveNever
+		p.step(nil, "install "+kind, step, step.Needs, paths...).Cleanup = job.RemoveNever
 	}
 	return step.Dir, paths, nil
 }

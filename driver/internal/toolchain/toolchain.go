@@ -103,6 +103,14 @@ func findSelf() string {
 	return cmp.Or(findFile("goffload", filepath.Dir(self)), self)
 }
 
+// Prebuilt returns the folder of that name which was installed with goffload, if there is one.
+func (s *Set) Prebuilt(name string) string {
+	if dir := filepath.Join(s.Self, "../../lib/goffload", name); s.Self != "" && exists(dir) {
+		return dir
+	}
+	return ""
+}
+
 // FindStore returns goffload's folder, which need not exist yet.
 func FindStore() (string, error) {
 	if dir := os.Getenv("GOFFLOAD_CACHE"); dir != "" && dir != "off" {
