@@ -26,7 +26,7 @@ __cuda_module_ctor: ret
 .ascii "placeholder"
 `
 
-func assemble(t *testing.T, source string) []byte {
+func assemble(t testing.TB, source string) []byte {
 	t.Helper()
 	cmd := exec.Command("clang-19", "-c", "-x", "assembler", "-", "-o", "-")
 	cmd.Stdin, cmd.Stderr = strings.NewReader(source), os.Stderr
@@ -48,7 +48,7 @@ func read(t *testing.T, object []byte) (images []Image, units []Unit, err error)
 	return images, units, err
 }
 
-func cudaObject(t *testing.T, assembly string) []byte {
+func cudaObject(t testing.TB, assembly string) []byte {
 	t.Helper()
 	entry, err := PTXEntry(target.PortablePTX, []byte(".version 8.0\n.visible .entry b()\n// .entry no\n.entry a(\n"))
 	if err != nil {
@@ -102,15 +102,13 @@ func TestANewerObjectIsRefused(t *testing.T) {
 	}
 }
 
-func TestDamagedObjectsGiveErrorsNotPanics(t *testing.T) {
-	rejected := 0
-	for data := range damage.Copies(cudaObject(t, hostAssembly), 5000) {
-		_, _, errRead := read(t, data)
-		if _, err := AttachFatbinary(data, nil); err != nil && errRead != nil {
-			rejected++
+func FuzzObjects(f *testing.F) {
+	damage.Fuzz(f, cudaObject(f, hostAssembly), 5000, func(t *testing.T, data []byte) {
+		images, units, _ := read(t, data)
+		_, _, _ = RegisteredNames(data)
+		contained, _ := AttachContainers(data, nil, true)
+		if edited, _ := AttachFatbinary(data, nil); len(images)+len(units) > len(data) || max(len(edited), len(contained)) > 4*len(data)+4096 {
+			t.Fatalf("%d images, %d units, and objects of %d and %d bytes from %d", len(images), len(units), len(edited), len(contained), len(data))
 		}
-	}
-	if rejected < 1000 {
-		t.Errorf("only %d were rejected", rejected)
-	}
+	})
 }

@@ -45,8 +45,8 @@ func TestWithout(t *testing.T) {
 	}
 }
 
-func TestDamageIsAnErrorOrStaysInBounds(t *testing.T) {
-	for data := range damage.Copies(Encode(sample), 20000) {
+func FuzzDamageIsAnErrorOrStaysInBounds(f *testing.F) {
+	damage.Fuzz(f, Encode(sample), 20000, func(t *testing.T, data []byte) {
 		entries, rest, err := Decode(data)
 		total := len(rest)
 		for _, e := range entries {
@@ -55,5 +55,5 @@ func TestDamageIsAnErrorOrStaysInBounds(t *testing.T) {
 		if _, errWithout := Without(data, Goffload); total > len(data) || (err == nil) != (errWithout == nil) {
 			t.Fatalf("%x: %d bytes accounted for, errors %v and %v", data, total, err, errWithout)
 		}
-	}
+	})
 }

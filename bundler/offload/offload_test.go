@@ -22,16 +22,16 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
-func TestWhatDecodesEncodesToTheSame(t *testing.T) {
+func FuzzWhatDecodesEncodesToTheSame(f *testing.F) {
 	whole, _ := sample.Encode()
-	for data := range damage.Copies(whole, 20000) {
+	damage.Fuzz(f, whole, 20000, func(t *testing.T, data []byte) {
 		c, rest, err := Decode(data)
 		if err != nil {
-			continue
+			return
 		}
 		again, _ := c.Encode()
 		if same, _, err := Decode(again); err != nil || !cmp.Equal(c, same) || len(rest) >= len(data) {
 			t.Fatalf("%x: %v", data, err)
 		}
-	}
+	})
 }

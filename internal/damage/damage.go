@@ -6,6 +6,7 @@ import (
 	"flag"
 	"iter"
 	"math/rand/v2"
+	"runtime/metrics"
 	"slices"
 	"testing"
 )
@@ -27,8 +28,16 @@ func Copies(data []byte, count int) iter.Seq[[]byte] {
 	}
 }
 
-// Fuzz checks data and damaged copies of it. Under "go test -fuzz" it starts from data instead.
-func Fuzz(f *testing.F, data []byte, count int, check func(*testing.T, []byte)) {
+// Fuzz checks a property of data and of damaged copies, and that it takes no undue memory.
+// Under "go test -fuzz", Go makes the copies.
+func Fuzz(f *testing.F, data []byte, count int, property func(*testing.T, []byte)) {
+	check := func(t *testing.T, input []byte) {
+		before := allocated()
+		property(t, input)
+		if used, limit := allocated()-before, uint64(32<<20+5000*len(input)); used > limit {
+			t.Errorf("%d bytes of input took %d of memory", len(input), used)
+		}
+	}
 	f.Add(data)
 	f.Fuzz(func(t *testing.T, input []byte) {
 		check(t, input)
@@ -41,6 +50,12 @@ func Fuzz(f *testing.F, data []byte, count int, check func(*testing.T, []byte)) 
 			}
 		}
 	})
+}
+
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
 
 func once(random *rand.Rand, data []byte) []byte {

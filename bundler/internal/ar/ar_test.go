@@ -46,10 +46,10 @@ func TestMembers(t *testing.T) {
 	}
 }
 
-func TestDamageStaysInBounds(t *testing.T) {
-	for data := range damage.Copies([]byte(sample), 20000) {
+func FuzzDamageStaysInBounds(f *testing.F) {
+	damage.Fuzz(f, []byte(sample), 20000, func(t *testing.T, data []byte) {
 		if contents, _ := list(data); len(contents)*headerSize > len(data) {
 			t.Fatalf("%q has %d members", data, len(contents))
 		}
-	}
+	})
 }

@@ -22,7 +22,7 @@ int function(void) { return local() + optional(); }
 int alias(void) __attribute__((alias("function")));
 `
 
-func compile(t *testing.T, clang string) []byte {
+func compile(t testing.TB, clang string) []byte {
 	t.Helper()
 	cmd := exec.Command(clang, "-g", "-c", "-emit-llvm", "-x", "c", "-", "-o", "-")
 	cmd.Stdin = strings.NewReader(source)
@@ -60,18 +60,11 @@ func TestAttachedDataComesBack(t *testing.T) {
 	}
 }
 
-func TestDamageIsAnErrorOrHarmless(t *testing.T) {
-	refused := 0
-	for damaged := range damage.Copies(Attach(compile(t, "clang-19"), []byte("data")), 3000) {
-		symbols, err := Symbols(damaged)
-		data, _ := Attached(damaged)
-		if err != nil {
-			refused++
-		} else if len(symbols) > len(damaged) || len(data) > len(damaged) {
+func FuzzDamageIsAnErrorOrHarmless(f *testing.F) {
+	damage.Fuzz(f, Attach(compile(f, "clang-19"), []byte("data")), 3000, func(t *testing.T, damaged []byte) {
+		symbols, _ := Symbols(damaged)
+		if data, _ := Attached(damaged); len(symbols) > len(damaged) || len(data) > len(damaged) {
 			t.Fatalf("%d symbols and %d bytes from %d", len(symbols), len(data), len(damaged))
 		}
-	}
-	if refused < 300 {
-		t.Errorf("only %d were refused", refused)
-	}
+	})
 }

@@ -1,12 +1,16 @@
 package clsource
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"goffload/internal/damage"
 )
 
 func expand(t *testing.T, files map[string]string) (string, error) {
@@ -109,4 +113,19 @@ func TestSymbol(t *testing.T) {
 			t.Errorf("%s: got %s", path, got)
 		}
 	}
+}
+
+func FuzzExpand(f *testing.F) {
+	path := filepath.Join(f.TempDir(), "a.cl")
+	damage.Fuzz(f, []byte("#pragma once\n#ifndef A /* b\n */\n#define A \"// \" \\\r\n 'c'\n#include \"a.cl\"\n#endif\n"), 300, func(t *testing.T, text []byte) {
+		if bytes.Count(text, []byte("/")) > bytes.Count(text, []byte("/* "))+bytes.Count(text, []byte(" */"))+2*bytes.Count(text, []byte("// ")) {
+			return // it could name a file outside its folder
+		}
+		if err := os.WriteFile(path, text, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if _, files, err := Expand(path, SearchPath{}); err == nil && (len(files) == 0 || files[0] != path) {
+			t.Errorf("it read %q", files)
+		}
+	})
 }

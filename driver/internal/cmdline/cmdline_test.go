@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"goffload/internal/damage"
 	"goffload/internal/target"
 )
 
@@ -130,21 +131,37 @@ func TestSplitFollowsClang(t *testing.T) {
 	}
 }
 
-func TestSplitUndoesJoin(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	const alphabet = "a \t\r\n\\\"'#$\xff"
-	for range 5000 {
-		words := make([]string, 1+random.IntN(4))
-		for i := range words {
-			for range 1 + random.IntN(6) {
-				at := random.IntN(len(alphabet))
-				words[i] += alphabet[at : at+1]
-			}
-		}
+func FuzzSplitUndoesJoin(f *testing.F) {
+	damage.Fuzz(f, []byte("a \"b\t\r\nc\" 'd\\'' e\\\\ \\\"#$\xff"), 5000, func(t *testing.T, text []byte) {
+		words := Split(string(text))
 		if got := Split(string(Join(words))); !slices.Equal(got, words) {
 			t.Fatalf("%q became %q", words, got)
 		}
-	}
+	})
+}
+
+func FuzzArguments(f *testing.F) {
+	line := `-c a.cu -x cu b -Xarch_sm_80 -DX --offload-arch=sm_80,cpu -gencode arch=compute_80,code=[sm_80,sm_86] -Xcompiler -O2,-g ` +
+		`-Xopenmp-target=nvptx64 -march=sm_80 -fopenmp-targets=nvptx64 -Wl,-Bstatic,-lcudart -Wp,-MD,d --goffload-jobs=2 -o x -- -y`
+	damage.Fuzz(f, []byte(line), 2000, func(t *testing.T, text []byte) {
+		words := strings.Split(string(text), " ")
+		c, err := Parse(words, len(text)%2 == 0)
+		if err != nil {
+			return
+		}
+		r, err := NewRequest(c, false)
+		if err != nil {
+			return
+		}
+		_, _ = r.OpenMPArchs(false)
+		_, _ = r.Archs(target.NVPTX, target.AMDGCN)
+		_, _, _ = r.ReachesOutside(), r.LinkerDepfile(), r.RuntimeDirs()
+		for _, in := range r.Inputs() {
+			if !strings.Contains(string(text), strings.TrimPrefix(in.Path, "./")) && !c.NVCCOptions {
+				t.Errorf("%q is not among the words", in.Path)
+			}
+		}
+	})
 }
 
 func writeFiles(t *testing.T, files map[string]string) {

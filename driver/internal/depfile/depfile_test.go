@@ -3,7 +3,10 @@ package depfile
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+
+	"goffload/internal/damage"
 )
 
 func TestWrite(t *testing.T) {
@@ -32,4 +35,14 @@ func TestReadUndoesWrite(t *testing.T) {
 			t.Fatalf("%q became %q", words, got)
 		}
 	}
+}
+
+func FuzzRead(f *testing.F) {
+	damage.Fuzz(f, []byte("goffload: a.c \\\n  b\\ c\\\\\\ \\#$$.h ./d\n"), 2000, func(t *testing.T, rule []byte) {
+		for _, word := range Read(string(rule)) {
+			if path := Unescape(word); word == "" || len(path) > len(word) || !strings.Contains(word, "\n") && Unescape(Escape(path)) != path {
+				t.Errorf("%q became %q", word, path)
+			}
+		}
+	})
 }

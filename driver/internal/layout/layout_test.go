@@ -58,11 +58,11 @@ func TestWhatIsNotReported(t *testing.T) {
 	}
 }
 
-func TestADumpAgreesWithItself(t *testing.T) {
-	for text := range damage.Copies([]byte(laidOut("struct n::A<B<int>>::C<(1 > 2)>", 2)+used("C", "int")), 5000) {
+func FuzzADumpAgreesWithItself(f *testing.F) {
+	damage.Fuzz(f, []byte(laidOut("struct n::A<B<int>>::C<(1 > 2)>", 2)+used("C", "int")), 5000, func(t *testing.T, text []byte) {
 		dump, err := Read(bytes.NewReader(text))
 		if findings := Compare(dump, dump, false); err != nil || findings != nil {
 			t.Fatalf("%q: %v, %v", text, findings, err)
 		}
-	}
+	})
 }

@@ -26,7 +26,7 @@ var prelude embed.FS
 
 // Flags are what the C must be compiled with to mean what the PTX does.
 var Flags = []string{
-	"-std=gnu11", "-fwrapv", "-fno-strict-overflow", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno",
+	"-std=gnu11", "-fno-strict-overflow", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno",
 	// Told that threads are independent, the vectorizer would also join one thread's accesses across a store.
 	"-mllvm", "-enable-interleaved-mem-accesses=false",
 }

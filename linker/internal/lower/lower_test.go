@@ -105,7 +105,7 @@ func TestDamagedPTXStillCompiles(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		source := Lower(m, Options{})
+		source := Lower(m, Options{Optimized: parsed%3 > 0})
 		if parsed++; parsed%40 == 0 || parsed < 400 && !bytes.Contains(source, []byte(".refusal")) {
 			compiles(t, string(source), "-w")
 		}
@@ -113,4 +113,20 @@ func TestDamagedPTXStillCompiles(t *testing.T) {
 	if parsed < 1000 {
 		t.Errorf("only %d parsed", parsed)
 	}
+}
+
+func FuzzPTX(f *testing.F) {
+	sample, err := os.ReadFile("testdata/sample.ptx")
+	if err != nil {
+		f.Fatal(err)
+	}
+	damage.Fuzz(f, sample, 500, func(t *testing.T, text []byte) {
+		m, err := ptx.Parse(string(text))
+		if err != nil {
+			return
+		}
+		if options := (Options{Optimized: true, Debug: len(text)%2 == 0}); !bytes.Equal(Lower(m, options), Lower(m, options)) {
+			t.Error("it was lowered in two ways")
+		}
+	})
 }
