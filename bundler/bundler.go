@@ -13,6 +13,7 @@ import (
 	"goffload/bundler/fatbin"
 	"goffload/bundler/internal/bitcode"
 	"goffload/bundler/internal/elfedit"
+	"goffload/bundler/internal/elffile"
 	"goffload/bundler/offload"
 	"goffload/internal/lazy"
 	"goffload/internal/target"
@@ -118,7 +119,7 @@ func CubinEntry(arch target.Arch, cubin []byte) (fatbin.Entry, error) {
 	}
 	e.Major, e.Minor = 1, int(f.ABIVersion)
 	if s := f.Section(".nv.compat"); s != nil && e.SM >= 100 {
-		e.Compat, err = s.Data()
+		e.Compat, err = elffile.Data(s)
 	}
 	return e, err
 }

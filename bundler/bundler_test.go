@@ -2,6 +2,7 @@ package bundler
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -39,7 +40,7 @@ func assemble(t testing.TB, source string) []byte {
 
 func read(t *testing.T, object []byte) (images []Image, units []Unit, err error) {
 	t.Helper()
-	err = visitObject(bytes.NewReader(object), "", func(o Object) (err error) {
+	err = visitObject(io.NewSectionReader(bytes.NewReader(object), 0, int64(len(object))), "", func(o Object) (err error) {
 		if images, err = o.Images(); err == nil {
 			units, err = o.Units()
 		}

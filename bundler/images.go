@@ -10,6 +10,7 @@ import (
 
 	"goffload/bundler/cpuimage"
 	"goffload/bundler/fatbin"
+	"goffload/bundler/internal/elffile"
 	"goffload/bundler/offload"
 	"goffload/internal/lazy"
 	"goffload/internal/target"
@@ -172,7 +173,7 @@ func openImage(image []byte) (*elf.File, error) {
 		image = bytes.Clone(image)
 		image[versionAt] = byte(elf.EV_CURRENT)
 	}
-	return elf.NewFile(bytes.NewReader(image))
+	return elffile.OpenBytes(image)
 }
 
 func elfKernels(image []byte) ([]string, error) {
@@ -180,11 +181,11 @@ func elfKernels(image []byte) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	read := f.Symbols
+	table := elf.SHT_SYMTAB
 	if f.Type == elf.ET_DYN {
-		read = f.DynamicSymbols
+		table = elf.SHT_DYNSYM
 	}
-	symbols, err := read()
+	symbols, err := elffile.Symbols(f, table)
 	var names []string
 	for _, s := range symbols {
 		if name, ok := kernelName(f.Machine, s); ok {

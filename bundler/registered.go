@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"goffload/bundler/fatbin"
+	"goffload/bundler/internal/elffile"
 )
 
 // RegisteredNames returns the device names that a CUDA host object registers, and
@@ -41,7 +42,7 @@ func stringsUsedBy(f *elf.File, symbols []elf.Symbol, function elf.Symbol) (foun
 	if at < 0 {
 		return nil, nil
 	}
-	data, err := f.Sections[at].Data()
+	data, err := elffile.Data(f.Sections[at])
 	relocations := make([]elf.Rela64, len(data)/binary.Size(elf.Rela64{}))
 	if err == nil {
 		_, err = binary.Decode(data, f.ByteOrder, relocations)
@@ -57,7 +58,7 @@ func stringsUsedBy(f *elf.File, symbols []elf.Symbol, function elf.Symbol) (foun
 			continue
 		}
 		if contents[section] == nil {
-			contents[section], err = f.Sections[section].Data()
+			contents[section], err = elffile.Data(f.Sections[section])
 		}
 		offset := symbols[i].Value + uint64(r.Addend)
 		if elf.R_X86_64(elf.R_TYPE64(r.Info)) == elf.R_X86_64_PC32 {
@@ -105,10 +106,10 @@ func TargetRegions(object []byte) (names []string, err error) {
 func ELFKernels(image []byte) ([]string, error) { return kernels("elf", image) }
 
 func openObject(object []byte) (*elf.File, []elf.Symbol, error) {
-	f, err := elf.NewFile(bytes.NewReader(object))
+	f, err := elffile.OpenBytes(object)
 	if err != nil {
 		return nil, nil, err
 	}
-	symbols, err := f.Symbols()
+	symbols, err := elffile.Symbols(f, elf.SHT_SYMTAB)
 	return f, symbols, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goffload/bundler/internal/bitcode"
+	"goffload/bundler/internal/elffile"
 )
 
 // A Symbol is a function or a variable that a linker sees.
@@ -29,11 +30,11 @@ func (o Object) Symbols() (symbols []Symbol, err error) {
 		}
 		return symbols, err
 	}
-	read := o.file.Symbols
+	kind := elf.SHT_SYMTAB
 	if o.Linked() {
-		read = o.file.DynamicSymbols
+		kind = elf.SHT_DYNSYM
 	}
-	table, err := read()
+	table, err := elffile.Symbols(o.file, kind)
 	if errors.Is(err, elf.ErrNoSymbols) {
 		return nil, nil
 	}

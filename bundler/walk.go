@@ -12,6 +12,7 @@ import (
 
 	"goffload/bundler/internal/ar"
 	"goffload/bundler/internal/bitcode"
+	"goffload/bundler/internal/elffile"
 	"goffload/bundler/offload"
 )
 
@@ -85,7 +86,7 @@ func prefix(r io.ReaderAt) []byte {
 	return b[:n]
 }
 
-func visitObject(r io.ReaderAt, member string, visit func(Object) error) (err error) {
+func visitObject(r *io.SectionReader, member string, visit func(Object) error) (err error) {
 	o := Object{Member: member}
 	switch magic := prefix(r); {
 	case bytes.HasPrefix(magic, []byte(bitcode.Magic)):
@@ -96,14 +97,16 @@ func visitObject(r io.ReaderAt, member string, visit func(Object) error) (err er
 		if err != nil {
 			return err
 		}
-		if r = bytes.NewReader(carried); carried == nil {
+		if r = io.NewSectionReader(bytes.NewReader(carried), 0, int64(len(carried))); carried == nil {
 			o.file = &elf.File{FileHeader: elf.FileHeader{Type: elf.ET_REL}}
 			return visit(o)
 		}
 	case !bytes.HasPrefix(magic, []byte(elf.ELFMAG)):
 		return ErrNotBinary
 	}
-	if o.file, err = elf.NewFile(r); err != nil {
+	if o.file, err = elffile.Open(r); errors.Is(err, elffile.ErrForeign) {
+		return ErrNotBinary
+	} else if err != nil {
 		return fmt.Errorf("damaged or truncated ELF file: %w", err)
 	}
 	return visit(o)
@@ -163,7 +166,7 @@ func (o Object) Contents(section string) ([]byte, error) {
 		if s.Name != section || s.Type == elf.SHT_NOBITS {
 			continue
 		}
-		data, err := s.Data()
+		data, err := elffile.Data(s)
 		if err != nil {
 			return nil, fmt.Errorf("section %s: %w", section, err)
 		}

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+
+	"goffload/bundler/internal/elffile"
 )
 
 const pointerSize = 8
@@ -12,7 +14,7 @@ const pointerSize = 8
 // Prioritize gives a priority to a constructor that has none, by moving its
 // entry out of .init_array. It does nothing if there is no such constructor.
 func (o *Object) Prioritize(function string, priority int) error {
-	symbols, err := o.file.Symbols()
+	symbols, err := elffile.Symbols(o.file, elf.SHT_SYMTAB)
 	if err != nil {
 		return err
 	}
@@ -29,7 +31,7 @@ func (o *Object) Prioritize(function string, priority int) error {
 		if s.Name != ".rela.init_array" || s.Flags&elf.SHF_GROUP != 0 || int(s.Info) >= len(o.sections) {
 			continue
 		}
-		data, err := s.Data()
+		data, err := elffile.Data(s)
 		if err != nil {
 			return err
 		}

@@ -3,11 +3,12 @@
 package elfedit
 
 import (
-	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"slices"
+
+	"goffload/bundler/internal/elffile"
 )
 
 // A Section is a section's name, header fields and contents.
@@ -35,12 +36,12 @@ var order = binary.LittleEndian
 
 // Parse reads an object.
 func Parse(data []byte) (*Object, error) {
-	f, err := elf.NewFile(bytes.NewReader(data))
+	f, err := elffile.OpenBytes(data)
 	if err != nil {
 		return nil, err
 	}
-	if f.Type != elf.ET_REL || f.Class != elf.ELFCLASS64 || f.Data != elf.ELFDATA2LSB || len(f.Sections) == 0 {
-		return nil, errors.New("not a 64-bit little-endian relocatable object")
+	if f.Type != elf.ET_REL || len(f.Sections) == 0 {
+		return nil, errors.New("not a relocatable object")
 	}
 	o := &Object{file: f, data: slices.Clone(data), sections: make([]elf.Section64, len(f.Sections)), index: map[string]int{}}
 	if _, err := binary.Decode(data, order, &o.header); err != nil {
@@ -53,7 +54,7 @@ func Parse(data []byte) (*Object, error) {
 	if o.nameTable == int(elf.SHN_XINDEX) {
 		o.nameTable = int(o.sections[0].Link)
 	}
-	if o.names, err = f.Sections[o.nameTable].Data(); err != nil {
+	if o.names, err = elffile.Data(f.Sections[o.nameTable]); err != nil {
 		return nil, err
 	}
 	for i, s := range f.Sections {

@@ -4,11 +4,13 @@ import (
 	"debug/elf"
 	"errors"
 	"slices"
+
+	"goffload/bundler/internal/elffile"
 )
 
 // editSymbols lets edit change the bytes of each entry in the symbol table.
 func (o *Object) editSymbols(edit func(s elf.Symbol, entry []byte)) error {
-	symbols, err := o.file.Symbols()
+	symbols, err := elffile.Symbols(o.file, elf.SHT_SYMTAB)
 	if err != nil {
 		return err
 	}

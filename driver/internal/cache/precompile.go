@@ -188,13 +188,13 @@ func (c *Cache) makeHeaderOnce(ctx context.Context, key digest, j *job.Job, h he
 	if err == nil {
 		return e, nil
 	}
-	if e, err = c.makeHeader(ctx, j, h, main); err != nil {
+	if e, err = c.makeHeader(ctx, j, h, main, text); err != nil {
 		return e, err
 	}
 	return e, c.store.putEntry(key, e)
 }
 
-func (c *Cache) makeHeader(ctx context.Context, j *job.Job, h header, main blob) (entry, error) {
+func (c *Cache) makeHeader(ctx context.Context, j *job.Job, h header, main blob, text []byte) (entry, error) {
 	parse, ast := *j.Parse, j.Outputs[0]+".pch"
 	parse.Depfile, parse.Travels = ast+".d", false
 	flags := []string{
@@ -213,8 +213,12 @@ func (c *Cache) makeHeader(ctx context.Context, j *job.Job, h header, main blob)
 	}, time.Now(), h.path != "")
 	defer os.Remove(ast) //nolint:errcheck // it goes with the temporary folder
 	e := entry{Seen: w.seen, Stdout: w.Stdout}
-	// Clang would not repeat a warning, and would spell a path differently.
-	if w.err != nil || w.volatile || len(w.Stderr) > 0 || slices.ContainsFunc(w.seen[0].Files, func(f file) bool { return isRespelled(f.Path) }) {
+	// Clang would not repeat a warning, would spell a path differently, and would forget a pragma that is still open.
+	unfit := func(f file) bool {
+		t, _ := c.disk.text(f.Path, f.Stamp)
+		return isRespelled(f.Path) || t.open != 0 && bytes.Contains(text, []byte(filepath.Base(f.Path)+">"))
+	}
+	if w.err != nil || w.volatile || len(w.Stderr) > 0 || slices.ContainsFunc(w.seen[0].Files, unfit) {
 		return e, w.err
 	}
 	tree, errAST := c.store.putFile(ast, c.scratchName())

@@ -13,6 +13,7 @@ import (
 type scan struct {
 	names    []string // that it may look for on the include path
 	volatile bool     // it may ask for something that cannot be observed
+	open     int      // what its pragmas push or begin, less what they pop or end
 }
 
 // volatileWords give the time, or a file that is in no depfile. The main file's name is
@@ -29,6 +30,10 @@ func scanText(text []byte) (s scan) {
 		var directive []byte
 		directive, text = cutLine(text[at:])
 		s.names = appendLiterals(s.names, directive)
+		if bytes.Contains(directive, []byte("pragma")) {
+			count := func(word string) int { return bytes.Count(directive, []byte(word)) }
+			s.open += count("push") + count(" begin") - count("pop") - count(" end")
+		}
 		if bytes.Contains(directive, []byte("__has_include")) && computedQuery().Match(directive) ||
 			bytes.HasPrefix(bytes.TrimLeft(directive, "# \t"), []byte("embed")) {
 			s.volatile = true
