@@ -135,8 +135,11 @@ func (c *Cache) headerFor(ctx context.Context, j *job.Job) (h header, skip int) 
 		return !slices.ContainsFunc(j.Parse.UserDirs, func(dir string) bool { return stampOf(dir + "/" + name).isFile() })
 	})
 	if end > 0 {
-		if longer, err := c.extend(ctx, j, h, lines); err == nil {
+		switch longer, err := c.extend(ctx, j, h, lines); {
+		case err == nil:
 			return longer, end
+		case errors.Is(err, job.ErrReported): // so will the pass fail, and it would only have to be confirmed
+			return header{}, 0
 		}
 	}
 	return h, 0

@@ -38,7 +38,7 @@ func (c *Cache) watch(ctx context.Context, j *job.Job, started time.Time, precom
 	r := reading{started: started, args: parse.Argv, forced: parse.Forced}
 	w.Result = c.run(ctx, j.With(flags...))
 	if w.Stderr, r.dirs = cutIncludePath(w.Stderr); !w.Succeeded() || r.dirs == nil {
-		w.err = errUnfit
+		w.err = cmp.Or(w.Err, errUnfit)
 		return w
 	}
 

@@ -17,6 +17,7 @@ GROUPS = {  # the first match wins
     "CUDA: called by compiled code": r"__cuda",
     "OpenMP: routines": r"(llvm_)?omp_",
     "OpenMP: called by compiled code": r"__tgt_",
+    "Signals: before the C library's": r"sigaction|(__sysv_)?signal",
     "MLIR": r"mgpu",
     "Polly": r"polly_",
 }
