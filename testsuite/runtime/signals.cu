@@ -7,14 +7,20 @@
 #include <csignal>
 #include <sys/time.h>
 #include <thread>
+#include <unistd.h>
 
 __global__ void count(int *x) { atomicAdd(x, 1); }
 
 static std::atomic<int> profiled, alarmed, urgent;
 
-// It takes more stack than a goroutine has to spare.
+static thread_local char *base;
+
+// It must be on a stack that has room: the alternate one, or that which the thread was born with.
 static void handle(int number) {
+  stack_t alternate;
+  sigaltstack(nullptr, &alternate);
   volatile char frame[12 << 10];
+  if (!(alternate.ss_flags & SS_ONSTACK) && base && size_t(base - frame) > 1 << 20) _exit(3);
   for (volatile char &c : frame) c = 0x55;
   ++(number == SIGPROF ? profiled : number == SIGALRM ? alarmed : urgent);
 }
@@ -29,6 +35,7 @@ static void work() {
   itimerval often = {{0, 1000}, {0, 1000}};
   CHECK(setitimer(ITIMER_PROF, &often, nullptr) == 0 && setitimer(ITIMER_REAL, &often, nullptr) == 0);
   auto loop = [] {
+    base = static_cast<char *>(__builtin_frame_address(0)) + 4096;
     while (profiled < 150 || alarmed < 150) {
       Array<int> x(1);
       count<<<4, 8>>>(x);
