@@ -38,7 +38,6 @@ type block struct {
 	// polled makes the wait a yield that is needed only in a loop which uses
 	// this register.
 	polled *register
-	paces  bool // the wait is a yield that keeps a loop's threads together
 
 	predecessors []*block
 	point        int         // its resume point, if it follows a wait

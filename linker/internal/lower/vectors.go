@@ -19,7 +19,7 @@ const maxVectorized = 600
 func suitsVectors(blocks []*block) bool {
 	count, adjacent, scattered := 0, 0, 0
 	for _, b := range blocks {
-		if b.wait != "" && b.wait != "WAIT_BLOCK" && !b.paces {
+		if b.wait != "" && b.wait != "WAIT_BLOCK" && b.wait != "WAIT_PACE" {
 			return false
 		}
 		for _, e := range b.effects {
@@ -105,7 +105,7 @@ func (k *body) paceLoops() {
 		}
 		loop := k.blocks[first : last[first]+1]
 		if !slices.ContainsFunc(loop[1:], func(b *block) bool { return last[b.id] != 0 || b.wait != "" }) && walksTogether(loop) {
-			head.wait, head.paces = "WAIT_NONE", true
+			head.wait = "WAIT_PACE"
 		}
 	}
 }

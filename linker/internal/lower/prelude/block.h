@@ -13,6 +13,21 @@ static __attribute__((noreturn)) void report_deadlock(struct block *b) {
   fault(b, GOFFLOAD_DEADLOCKED, "a barrier can never complete, since the threads that it counts on have exited or wait at another");
 }
 
+/* Runs the threads that are in a loop until none is. They wait for no other, so only they are looked at. */
+static void pace(struct block *b, u32 point, u32 from) {
+  for (u32 to = b->threads, first, last; from < to; from = first, to = last) {
+    first = to, last = from;
+    for (u32 t = from, end; t < to; t = end) {
+      for (end = t + 1; end < to && b->next[end] == b->next[t];) end++;
+      if (b->next[t] != point) continue;
+      resume(b, point, t, end);
+      first = t < first ? t : first, last = end;
+    }
+  }
+  b->any = 0, b->all = ~0u;
+  for (u32 t = 0; t < b->threads; t++) b->any |= b->next[t], b->all &= b->next[t];
+}
+
 /* Advances every thread that can. Returns false once all have exited. */
 static pred step(struct block *b) {
   u32 n = b->threads, point = b->next[0];
@@ -23,6 +38,9 @@ static pred step(struct block *b) {
     if (point != EXITED) resume(b, point, 0, n);
     return point != EXITED;
   }
+
+  for (u32 t = 0; t < n; t++)
+    if (wait_of(b, t) == WAIT_PACE) return pace(b, b->next[t], t), 1;
 
   pred released = 0;
   __builtin_memset(b->ready, 0, n);

@@ -9,6 +9,7 @@ enum { WARP_SIZE = 32, BARRIERS = 16, EXITED = 0 /* no thread returns to point 0
 
 enum wait {
   WAIT_NONE, /* a yield, so that a thread which polls memory lets others write it */
+  WAIT_PACE, /* a yield, so that threads take the turns of a loop together */
   WAIT_BLOCK, /* at barrier 0, for all threads */
   /* These name their barrier, and how many threads it takes. */
   WAIT_BARRIER, WAIT_ARRIVE, WAIT_BLOCK_COUNT, WAIT_BLOCK_ALL, WAIT_BLOCK_ANY,
