@@ -59,6 +59,7 @@ for feature, witness in features.items():
     elif lit_config.params.get("strict"):
         lit_config.fatal(f"feature {feature} needs {witness}; run .ci/install test")
 
+config.environment.update({name: value for name, value in os.environ.items() if name.startswith("GO") and not name.startswith("GOFFLOAD")})
 config.environment.update(
     PATH=os.pathsep.join([str(build / "bin"), str(llvm), os.environ["PATH"]]),
     HOME=os.environ.get("HOME", str(build)),  # for Go's build cache
