@@ -113,3 +113,16 @@ func FuzzObjects(f *testing.F) {
 		}
 	})
 }
+
+func TestDamagedObjectsGiveErrorsNotPanics(t *testing.T) {
+	rejected := 0
+	for data := range damage.Copies(cudaObject(t, hostAssembly), 5000) {
+		_, _, errRead := read(t, data)
+		if _, err := AttachFatbinary(data, nil); err != nil && errRead != nil {
+			rejected++
+		}
+	}
+	if rejected < 1000 {
+		t.Errorf("only %d were rejected", rejected)
+	}
+}

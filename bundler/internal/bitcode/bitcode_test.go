@@ -68,3 +68,15 @@ func FuzzDamageIsAnErrorOrHarmless(f *testing.F) {
 		}
 	})
 }
+
+func TestMuchDamageIsRefused(t *testing.T) {
+	refused := 0
+	for damaged := range damage.Copies(Attach(compile(t, "clang-19"), []byte("data")), 3000) {
+		if _, err := Symbols(damaged); err != nil {
+			refused++
+		}
+	}
+	if refused < 300 {
+		t.Errorf("only %d were refused", refused)
+	}
+}

@@ -195,3 +195,20 @@ func TestLinkerFiles(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestSplitUndoesJoin(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	const alphabet = "a \t\r\n\\\"'#$\xff"
+	for range 5000 {
+		words := make([]string, 1+random.IntN(4))
+		for i := range words {
+			for range 1 + random.IntN(6) {
+				at := random.IntN(len(alphabet))
+				words[i] += alphabet[at : at+1]
+			}
+		}
+		if got := Split(string(Join(words))); !slices.Equal(got, words) {
+			t.Fatalf("%q became %q", words, got)
+		}
+	}
+}

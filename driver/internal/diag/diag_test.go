@@ -40,7 +40,14 @@ func FuzzSplittingLosesNothing(f *testing.F) {
 		for _, d := range split(string(text)) {
 			again.WriteString(d.text)
 		}
-		if again.String() != string(text) && !strings.Contains(colour().ReplaceAllString(string(text), ""), " generated") {
+		var want strings.Builder // all but a pass's count of its errors
+		for line := range strings.Lines(string(text)) {
+			if summary().MatchString(colour().ReplaceAllString(line, "")) {
+				line = strings.Join(colour().FindAllString(line, -1), "")
+			}
+			want.WriteString(line)
+		}
+		if again.String() != want.String() {
 			t.Fatalf("%q became %q", text, again.String())
 		}
 	})
