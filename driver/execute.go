@@ -18,9 +18,9 @@ import (
 	"goffload/driver/internal/trace"
 )
 
-// executeAlone runs the graph of a subcommand, one job at a time.
-func executeAlone(ctx context.Context, inv Invocation, graph job.Graph, scratch string) error {
-	return report(ctx, inv, graph, graph.Run(ctx, 1, job.Local(scratch, inv.Stderr)))
+// executePlainly runs the graph of a subcommand, with no cache, launcher or trace.
+func executePlainly(ctx context.Context, inv Invocation, graph job.Graph, jobs int, scratch string) error {
+	return report(ctx, inv, graph, graph.Run(ctx, jobs, job.Local(scratch, inv.Stderr)))
 }
 
 // execute runs a build's graph. A job goes to the cache, the launcher, a slot and the trace, in that order.

@@ -42,7 +42,7 @@ func Macros(ctx context.Context, inv Invocation) (table MacroTable, err error) {
 		}
 		graph, dumps, err := plan.Macros(request, env)
 		if err == nil {
-			err = executeAlone(ctx, inv, graph, env.Scratch)
+			err = executePlainly(ctx, inv, graph, request.Jobs, env.Scratch)
 		}
 		if err == nil {
 			table, err = compareMacros(request, dumps)

@@ -42,7 +42,7 @@ func (c command) install(ctx context.Context, inv Invocation, i installation) (s
 	if err != nil {
 		return "", err
 	}
-	return path, executeAlone(ctx, inv, graph, "")
+	return path, executePlainly(ctx, inv, graph, 1, "")
 }
 
 const runtimeHeader = "goffload/runtime.h"

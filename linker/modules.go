@@ -2,6 +2,7 @@ package linker
 
 import (
 	"bytes"
+	"path/filepath"
 	"strings"
 
 	"goffload/internal/lazy"
@@ -68,4 +69,28 @@ func DropSourceOffsets(module []byte) []byte {
 		out = append(out, line...)
 	}
 	return out
+}
+
+var sourceName = lazy.Regexp(`\A; ModuleID = .*\nsource_filename = "(.+)"\n`)
+
+// RenameSource makes textual IR what it would be had its source been at that path.
+func RenameSource(module []byte, path string) []byte {
+	m := sourceName().FindSubmatch(module)
+	if m == nil {
+		return module
+	}
+	old := string(m[1])
+	_, module, _ = bytes.Cut(module, []byte("\n"))
+	return []byte(strings.NewReplacer(old, escapeIR([]byte(path)), initializer(old), initializer(path)).Replace(string(module)))
+}
+
+// initializer is the symbol that clang names after a source, byte by byte.
+func initializer(path string) string {
+	name := []byte(filepath.Base(path))
+	for i, c := range name {
+		if c != '.' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z') {
+			name[i] = '_'
+		}
+	}
+	return "_GLOBAL__sub_I_" + string(name)
 }

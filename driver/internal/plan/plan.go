@@ -36,15 +36,16 @@ type Environment struct {
 type planner struct {
 	*cmdline.Request
 	Environment
-	graph     job.Graph
-	installed map[string]bool
-	hasCUDA   bool
-	headers   headerFolder
-	runtime   runtimeFolder
-	hosts     map[string]toolchain.Host // by language
-	modules   []bundler.Module          // the relocatable CUDA that this command compiles
-	symbols   map[string]string         // the OpenCL source that has each
-	warned    map[string]bool
+	graph          job.Graph
+	installed      map[string]bool
+	hasCUDA        bool
+	reachesOutside bool
+	headers        headerFolder
+	runtime        runtimeFolder
+	hosts          map[string]toolchain.Host // by language
+	modules        []bundler.Module          // the relocatable CUDA that this command compiles
+	symbols        map[string]string         // the OpenCL source that has each
+	warned         map[string]bool
 }
 
 // A source is one input on its way to an output.
@@ -61,7 +62,7 @@ func (s *source) temp(suffix string) string { return s.prefix + suffix }
 func newPlanner(r *cmdline.Request, env Environment) *planner {
 	return &planner{
 		Request: r, Environment: env, installed: map[string]bool{}, hosts: map[string]toolchain.Host{}, warned: map[string]bool{},
-		symbols: map[string]string{},
+		symbols: map[string]string{}, reachesOutside: r.ReachesOutside(),
 		hasCUDA: env.Linked.CUDA || slices.ContainsFunc(r.Inputs(), func(in cmdline.Input) bool { return in.Language == target.CUDA }),
 	}
 }

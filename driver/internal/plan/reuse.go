@@ -11,7 +11,7 @@ import (
 
 // repeatable lets the cache answer for a job, unless some option reaches outside it.
 func (p *planner) repeatable(j *job.Job, s *source) *job.Job {
-	j.Repeatable = !p.ReachesOutside()
+	j.Repeatable = !p.reachesOutside
 	isNative := func(word string) bool { return strings.HasSuffix(word, "=native") }
 	if j.Repeatable && (j.Parse != nil || slices.ContainsFunc(j.Argv, isNative)) {
 		j.Context = p.hostOf(s).Identity
@@ -23,7 +23,7 @@ func (p *planner) repeatable(j *job.Job, s *source) *job.Job {
 // are those which any source could share, and own are the rest but for its files.
 func (p *planner) describeParse(j *job.Job, c pass, shared int, own []string) {
 	s := c.source
-	if c.file != "" || s.Path == "-" || s.Language != target.CUDA && !s.IsCFamily() || p.ReachesOutside() {
+	if c.file != "" || s.Path == "-" || s.Language != target.CUDA && !s.IsCFamily() || p.reachesOutside {
 		return
 	}
 	j.Parse = &job.Parse{

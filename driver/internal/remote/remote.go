@@ -19,6 +19,7 @@ import (
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/toolchain"
 	"goffload/internal/lazy"
+	"goffload/linker"
 )
 
 // Through runs the jobs that can travel with the launcher's words before them.
@@ -39,10 +40,7 @@ func Through(launcher []string, clang *toolchain.Clang, run job.Executor) job.Ex
 	}
 }
 
-var (
-	launcherLine = lazy.Regexp(`(?m)^\w+\[\d+\].*\n`)
-	sourceName   = lazy.Regexp(`\A; ModuleID = .*\nsource_filename = "(.+)"\n`)
-)
+var launcherLine = lazy.Regexp(`(?m)^\w+\[\d+\].*\n`)
 
 // send does not succeed if clang has anything to say, since that needs the real files.
 // It also returns what the launcher said.
@@ -75,7 +73,8 @@ func send(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.C
 		return job.Result{}, fmt.Appendf(complaints, "goffload: warning: a server has another clang than %s, so its work is done again here\n", version)
 	}
 
-	if ir = restoreName(ir, j.Source); wantsIR {
+	// A host pass too comes back as IR, since in an object the server's name for the text would have shaped the tables.
+	if ir = linker.RenameSource(ir, j.Source); wantsIR {
 		return job.Result{Ran: true, Stderr: expanded.Stderr, Err: os.WriteFile(output, ir, 0o666)}, complaints
 	}
 	argv := slices.Concat(j.Parse.Argv, []string{"-w", "-Xclang", "-disable-llvm-passes", "-c", "-o", output, "-x", "ir", module})
@@ -84,40 +83,6 @@ func send(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.C
 		return job.Result{}, complaints
 	}
 	return expanded, complaints
-}
-
-// spell replaces the bytes that keep does not accept.
-func spell(text string, keep func(byte) bool, replace func(byte) string) string {
-	var out strings.Builder
-	for _, c := range []byte(text) {
-		if keep(c) {
-			out.WriteByte(c)
-		} else {
-			out.WriteString(replace(c))
-		}
-	}
-	return out.String()
-}
-
-func quoted(path string) string {
-	return spell(path, func(c byte) bool { return c >= ' ' && c <= '~' && c != '"' && c != '\\' }, func(c byte) string { return fmt.Sprintf(`\%02X`, c) })
-}
-
-// initializer is the symbol that clang names after a source.
-func initializer(path string) string {
-	inSymbols := func(c byte) bool { return c == '.' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' }
-	return "_GLOBAL__sub_I_" + spell(filepath.Base(path), inSymbols, func(byte) string { return "_" })
-}
-
-// restoreName takes the server's name for the text out of the IR. That is why a host pass too
-// comes back as IR: in an object, the name would have shaped the tables.
-func restoreName(module []byte, source string) []byte {
-	m := sourceName().FindSubmatch(module)
-	if m == nil {
-		return module
-	}
-	_, module, _ = bytes.Cut(module, []byte("\n"))
-	return []byte(strings.NewReplacer(string(m[1]), quoted(source), initializer(string(m[1])), initializer(source)).Replace(string(module)))
 }
 
 // flags returns the pass's, for a machine without its files. distcc removes the preprocessor's

@@ -24,17 +24,25 @@ func (b *block) successors() []*block {
 	return append(slices.Clip(b.targets), b.next)
 }
 
+func (b *block) withinRegion() []*block {
+	if b.wait != "" {
+		return nil
+	}
+	return b.successors()
+}
+
 // reachable returns the blocks that follow from the entries, in program order.
 func reachable(entries []*block, pastWaits bool) []*block {
 	blocks, seen := slices.Clone(entries), map[*block]bool{}
 	for _, b := range entries {
 		seen[b] = true
 	}
+	follow := (*block).withinRegion
+	if pastWaits {
+		follow = (*block).successors
+	}
 	for i := 0; i < len(blocks); i++ {
-		if blocks[i].wait != "" && !pastWaits {
-			continue
-		}
-		for _, next := range blocks[i].successors() {
+		for _, next := range follow(blocks[i]) {
 			if !seen[next] {
 				seen[next] = true
 				blocks = append(blocks, next)

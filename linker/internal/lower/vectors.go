@@ -80,13 +80,6 @@ func (r region) isVectorized() bool {
 	return len(placed) == len(r.blocks)
 }
 
-func (b *block) withinRegion() []*block {
-	if b.wait != "" {
-		return nil
-	}
-	return b.successors()
-}
-
 // paceLoops has threads take the turns of some loops together, by a yield at the start of each.
 // Those are the innermost loops in which neighbours walk through global memory side by side, as
 // in a grid-stride loop. A thread that ran one alone would use a fraction of each cache line.
@@ -266,7 +259,7 @@ func (b *block) withoutRecipes() *block {
 func needsV3(blocks []*block) bool {
 	return slices.ContainsFunc(blocks, func(b *block) bool {
 		return slices.ContainsFunc(b.effects, func(e *effect) bool {
-			return e.Opcode == "fma" || slices.ContainsFunc(e.Modifiers, func(m string) bool { return m == "rni" || m == "rzi" || m == "rmi" || m == "rpi" })
+			return e.Opcode == "fma" || slices.ContainsFunc(e.Modifiers, func(m string) bool { return integralRoundings[m] != "" })
 		})
 	})
 }
