@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"goffload/bundler"
@@ -17,7 +18,7 @@ import (
 // cudaPasses returns the host pass, and a device pass for each of the targets' codes.
 func (p *planner) cudaPasses(s *source, targets cudaTargets, toolkit cudaToolkit) (host pass, devices []pass) {
 	// Clang would derive different identifiers from the passes' different flags.
-	shared := append([]string{"-fuse-cuid=none"}, toolkit.flags...)
+	shared := slices.Concat([]string{"-fuse-cuid=none"}, toolkit.flags, p.listArchs(targets, toolkit))
 	var own []string
 	if p.Relocatable() {
 		shared, own = append(shared, "-fgpu-rdc", "--no-offload-new-driver"), []string{"-Xclang", "-cuid=" + p.unit(s)}
@@ -43,6 +44,24 @@ func (p *planner) cudaPasses(s *source, targets cudaTargets, toolkit cudaToolkit
 		devices = append(devices, p.withOurMath(c, p.hostOf(s)))
 	}
 	return newPass("--cuda-host-only", targets.codes[0]), devices
+}
+
+// listArchs tells each pass about the architectures of all of them. Clang 22 would give a pass
+// only its own, and Thrust's kernels would then have another name in each.
+func (p *planner) listArchs(targets cudaTargets, toolkit cudaToolkit) []string {
+	var sms []string
+	for _, code := range targets.codes {
+		sm, _ := code.Arch.SM()
+		sms = append(sms, strconv.Itoa(sm))
+	}
+	switch sms = slices.Compact(sms); {
+	case p.Tools.Clang.Major >= 22:
+		return []string{"-U__CUDA_ARCH_LIST__", "-D__CUDA_ARCH_LIST__=" + strings.Join(sms, "0,") + "0"}
+	case toolkit.CUDA == nil || !p.bundles() || p.Relocatable(): // a later command may be for other architectures
+		return nil
+	}
+	// For cub/util_namespace.cuh.
+	return []string{"-D__GOFFLOAD_SM_LIST=" + strings.Join(sms, ","), `-D__GOFFLOAD_SM_TAG="sm` + strings.Join(sms, "_") + `"`}
 }
 
 const perThreadStreamMacro = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"
