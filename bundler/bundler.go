@@ -78,6 +78,22 @@ func AttachContainers(object []byte, containers []offload.Container, hide bool) 
 	return addContainers(o, target.OpenMP, containers)
 }
 
+// FillImages puts OpenMP's linked images in an object that has an empty section for each.
+func FillImages(object []byte, images []offload.Container) ([]byte, error) {
+	o, err := elfedit.Parse(object)
+	if err != nil {
+		return nil, fmt.Errorf("registration object: %w", err)
+	}
+	encoded := make([][]byte, len(images))
+	for i, c := range images {
+		encoded[i], _ = c.Encode()
+	}
+	if !o.ReplaceEach(OffloadSection, encoded) {
+		return nil, fmt.Errorf("the registration object is not for %d images", len(images))
+	}
+	return o.Bytes()
+}
+
 func addContainers(o *elfedit.Object, language target.Language, containers []offload.Container) ([]byte, error) {
 	var data []byte
 	for _, c := range containers {

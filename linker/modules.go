@@ -36,17 +36,20 @@ var (
 
 // Internalize makes local all of a linked module but its kernels and its exported
 // variables, so that the optimizer can fold and drop the rest.
-func Internalize(module []byte) []byte {
-	kernels := map[string]bool{}
-	for _, name := range Kernels(module) {
-		kernels[name] = true
+func Internalize(module []byte) []byte { return InternalizeExcept(module, nil) }
+
+// InternalizeExcept also spares the named symbols, for a library that is yet to be linked.
+func InternalizeExcept(module []byte, names []string) []byte {
+	spared := map[string]bool{}
+	for _, name := range append(Kernels(module), names...) {
+		spared[name] = true
 	}
 	var out []byte
 	for line := range strings.Lines(string(module)) {
 		f, ok := ir.ParseFunction(line)
-		if ok && f.Defined && !kernels[f.Name] && !strings.Contains(f.Prefix, "available_externally") {
+		if ok && f.Defined && !spared[f.Name] && !strings.Contains(f.Prefix, "available_externally") {
 			line = functionLinkage().ReplaceAllLiteralString(line, "define internal ")
-		} else if strings.HasPrefix(line, "@") {
+		} else if name, _, _ := strings.Cut(line, " "); strings.HasPrefix(name, "@") && !spared[name[1:]] {
 			line = hiddenVariable().ReplaceAllString(line, "${1}internal ")
 		}
 		out = append(out, line...)

@@ -23,12 +23,13 @@ var CPUDeviceSupport []byte
 var OpenMPRoots []byte
 
 // OpenMPRegistration returns C that holds the containers in the given files and
-// registers them when the program or the library starts.
+// registers them when the program or the library starts. Each has a section of its own, so
+// the files may be empty, and bundler.FillImages can add the containers to the object later.
 func OpenMPRegistration(containers []string) []byte {
 	var out strings.Builder
 	list := ""
 	for i, path := range containers {
-		assembly := fmt.Sprintf(".pushsection %s, \"a\", @%#x\n.balign 8\ngoffload_image%d: .incbin %s\ngoffload_image%[3]d_end:\n.popsection",
+		assembly := fmt.Sprintf(".pushsection %s, \"a\", @%#x, unique, %d\n.balign 8\ngoffload_image%[3]d: .incbin %s\n.popsection",
 			bundler.OffloadSection, bundler.OffloadSectionType, i, cstring.Quote(path))
 		fmt.Fprintf(&out, "__asm__(%s);\n", cstring.Quote(assembly))
 		list += fmt.Sprintf(" X(goffload_image%d, __VA_ARGS__)", i)

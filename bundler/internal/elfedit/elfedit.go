@@ -87,6 +87,19 @@ func (o *Object) Replace(name string, data []byte) bool {
 	return ok
 }
 
+// ReplaceEach gives new contents to the sections that share a name, and reports whether there were as many.
+func (o *Object) ReplaceEach(name string, contents [][]byte) bool {
+	count := 0
+	for i, s := range o.file.Sections {
+		if s.Name == name {
+			if count++; count <= len(contents) {
+				o.place(i, contents[count-1])
+			}
+		}
+	}
+	return count == len(contents)
+}
+
 // Add appends a section, and returns its index.
 func (o *Object) Add(s Section) int {
 	o.sections = append(o.sections, elf.Section64{

@@ -48,7 +48,7 @@ func New(s Settings) *Cache {
 
 // Before returns the cache as an executor, in front of the one that does the work.
 func (c *Cache) Before(run job.Executor) job.Executor {
-	c.run = run
+	c.run = c.linkDirectly(run)
 	return c.answer
 }
 

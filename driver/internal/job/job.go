@@ -17,6 +17,7 @@ type Job struct {
 	Source, Target string
 
 	Argv []string
+	Env  []string // added to goffload's own
 	// Stdout is the output that receives what the command prints, if any.
 	Stdout string
 	Step   Step
@@ -31,6 +32,9 @@ type Job struct {
 	// Context is what else decides the result, such as what -march=native means here.
 	Context string
 	Parse   *Parse
+	// OnlyLinks says that clang does nothing but run a linker, with a command that depends only on
+	// its arguments and on what is installed.
+	OnlyLinks bool
 }
 
 // A Parse describes a job in which clang reads a source, which is its last argument.

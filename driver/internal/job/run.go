@@ -93,9 +93,9 @@ func Local(scratch string, notices io.Writer) Executor {
 		case j.Step != nil:
 			err = j.Step.Run(ctx, sh, j.Inputs, j.Outputs)
 		case j.Stdout != "":
-			err = sh.redirect(ctx, j.Argv, j.Stdout)
+			err = sh.redirect(ctx, j.Env, j.Argv, j.Stdout)
 		default:
-			err = sh.Run(ctx, "", nil, j.Argv)
+			err = sh.Run(ctx, "", j.Env, j.Argv)
 		}
 		return Result{Ran: true, Stdout: sh.Stdout.Bytes(), Stderr: sh.Stderr.Bytes(), Err: err}
 	}

@@ -120,10 +120,13 @@ func (p *planner) generate(c pass, module, output string, strict bool, action ..
 	if strict {
 		step.Remedy = math.Remedy
 	}
-	bound, flags := module+".bound.ll", module+".rsp"
-	p.repeatable(p.step(c.source, "bind math", step, []string{module, wrappers}, bound, flags), c.source).Target = c.target()
+	bound, flags, inputs, args := module+".bound.ll", module+".rsp", []string{module, wrappers}, p.codegenFlags(c)
+	if c.runtime != "" { // only now, since it is far larger than most programs, and has no math
+		inputs, args = append(inputs, c.runtime), slices.Concat(args, []string{"-Wno-linker-warnings"}, steps.LinkFlags([]string{c.runtime}))
+	}
+	p.repeatable(p.step(c.source, "bind math", step, inputs, bound, flags), c.source).Target = c.target()
 
-	args := slices.Concat(p.codegenFlags(c), []string{"@" + flags}, action, []string{bound, "-o", output})
+	args = slices.Concat(args, []string{"@" + flags}, action, []string{bound, "-o", output})
 	if p.Last(flushToZero, "-fno-gpu-flush-denormals-to-zero").Name == flushToZero { // the math library's code follows this
 		args = append(args, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign")
 	}

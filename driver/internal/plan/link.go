@@ -87,7 +87,7 @@ func (p *planner) finishLink(l *linkPlan) error {
 	output := cmp.Or(p.Output, p.inOutputDir("a.out"))
 	// They come first, since the runtime may be an archive.
 	args := slices.Concat(p.mode(l.cxx), registrations, l.args, []string{"-o", output})
-	p.command(nil, "link", args, append(l.needs, registrations...), output).Cleanup = job.RemoveIfStarted
+	p.onlyLinks(p.command(nil, "link", args, append(l.needs, registrations...), output)).Cleanup = job.RemoveIfStarted
 	if path := p.LinkerDepfile(); path != "" {
 		p.step(nil, "depfile", steps.DropTemporaries{}, []string{path, output}, path)
 	}
@@ -171,7 +171,7 @@ func (p *planner) gather(l *linkPlan, c pass, code Relocatable) string {
 	if files, step.Trial = append(files, code.Files...), code.InArchive && !p.Has("-dlink"); step.Trial {
 		if l.trial == "" {
 			l.trial = p.temp("trial")
-			p.command(nil, "choose archive members", append(p.trialArgs(l), "-o", l.trial), l.needs, l.trial)
+			p.onlyLinks(p.command(nil, "choose archive members", append(p.trialArgs(l), "-o", l.trial), l.needs, l.trial))
 		}
 		files = append(files, l.trial)
 	}
@@ -186,23 +186,22 @@ func (p *planner) wholeProgram(language target.Language) *source {
 	return &source{Input: cmdline.Input{Language: language}, prefix: p.temp("linked-" + language.String()), linked: true}
 }
 
-// joinBitcode links the bitcode in a list, and what it needs of OpenMP's device runtime if
-// there is one, and returns the IR.
-func (p *planner) joinBitcode(c pass, list string, deviceRuntime ...string) string {
+// joinBitcode links the bitcode in a list, and returns the IR.
+func (p *planner) joinBitcode(c pass, list string) string {
 	first, needs := os.DevNull, []string{list}
-	if len(deviceRuntime) > 0 {
+	if c.runtime != "" {
 		first, needs = p.headers.path(openMPRootsFile), append(needs, p.headers.files...)
 	}
-	args := slices.Concat(p.codegenFlags(c), []string{"@" + list, "-Wno-linker-warnings"}, steps.LinkFlags(deviceRuntime),
-		[]string{"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-x", "ir", first, "-o", c.temp(".ll")})
+	args := append(p.codegenFlags(c), "@"+list, "-Wno-linker-warnings",
+		"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-x", "ir", first, "-o", c.temp(".ll"))
 	p.command(nil, "link device code", args, needs, c.temp(".ll")).Target = c.target()
 	return c.temp(".ll")
 }
 
 // compileRegistration compiles the C that puts linked images in the program.
-func (p *planner) compileRegistration(source, object string) {
+func (p *planner) compileRegistration(source, object string) *job.Job {
 	args := append(p.For(cmdline.Helper, target.Arch{}), "-w", "-fPIC", "-fcf-protection", "-c", source, "-o", object)
-	p.command(nil, "compile the registration", args, []string{source}, object)
+	return p.command(nil, "compile the registration", args, []string{source}, object)
 }
 
 // archive does what nvcc's -lib does. ar would add to an old archive, so it writes a new one.

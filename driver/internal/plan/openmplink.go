@@ -33,25 +33,27 @@ func (p *planner) linkOpenMP(l *linkPlan) (objects []string, err error) {
 		return nil, nil
 	}
 	program := p.wholeProgram(target.OpenMP)
-	var images []string
+	// The registration is compiled without the images, so that it need not wait for them.
+	p.step(nil, "write the registration", steps.WriteRegistration{Images: len(archs)}, nil, program.temp(".c"))
+	p.repeatable(p.compileRegistration(program.temp(".c"), program.temp(".empty.o")), program)
+	parts := []string{program.temp(".empty.o")}
 	for _, arch := range archs {
 		c := pass{source: program, arch: arch}
 		list, image := p.gather(l, c, p.Linked.OpenMPCode), c.temp(".image")
 		if arch.IsGPU() {
 			err = p.linkGPU(c, list, image)
 		} else {
-			err = p.linkCPUDevice(l, list, image)
+			err = p.linkCPUDevice(l, c, list, image)
 		}
-		if images = append(images, image); err != nil {
+		if parts = append(parts, image); err != nil {
 			return nil, err
 		}
 	}
-	p.step(nil, "register images", steps.Register{Archs: archs}, images, program.temp(".c"))
-	p.compileRegistration(program.temp(".c"), program.temp(".o"))
+	p.step(nil, "attach images", steps.AttachImages{Archs: archs}, parts, program.temp(".o"))
 	return []string{program.temp(".o")}, nil
 }
 
-func (p *planner) linkCPUDevice(l *linkPlan, list, image string) error {
+func (p *planner) linkCPUDevice(l *linkPlan, c pass, list, image string) error {
 	libomp, err := p.libompFlags()
 	if err != nil {
 		return err
@@ -59,15 +61,18 @@ func (p *planner) linkCPUDevice(l *linkPlan, list, image string) error {
 	if err := p.installHeaders(); err != nil {
 		return err
 	}
+	users, source, support := p.For(cmdline.CPUImage, target.CPUDevice), p.headers.path(cpuDeviceSupportFile), c.temp(".support.o")
+	args := slices.Concat(users, []string{"-fPIC", "-c", source, "-o", support})
+	p.repeatable(p.command(nil, "compile device support", args, p.headers.files, support), c.source).Target = c.target()
+
 	// -Bsymbolic keeps the device's variables and functions apart from the host's.
-	flags := []string{"-shared", "-fPIC", "-Wl,-Bsymbolic"}
+	flags := []string{"-shared", "-Wl,-Bsymbolic"}
 	if !p.Has("-fsanitize") { // a sanitizer's runtime is in the executable
 		flags = append(flags, "-Wl,--no-undefined")
 	}
-	args := slices.Concat(p.mode(l.cxx), flags, p.For(cmdline.CPUImage, target.CPUDevice),
-		[]string{"@" + list, "-x", "c", p.headers.path(cpuDeviceSupportFile)}, libomp,
+	args = slices.Concat(p.mode(l.cxx), flags, users, []string{"@" + list, support}, libomp,
 		[]string{"-Wl,--as-needed", "-lm", "-latomic", "-o", image})
-	p.command(nil, "link device code", args, append([]string{list}, p.headers.files...), image).Target = target.CPUDevice.Name
+	p.onlyLinks(p.command(nil, "link device code", args, []string{list, support}, image)).Target = c.target()
 	return nil
 }
 
@@ -86,14 +91,16 @@ func (p *planner) linkGPU(c pass, list, image string) error {
 	case toolkit != nil:
 		checked = c.temp(".ptx")
 	}
-	if err := cmp.Or(err, p.generate(c, p.joinBitcode(c, list, deviceRuntime), code, true, action)); err != nil {
+	c.runtime = deviceRuntime
+	if err := cmp.Or(err, p.generate(c, p.joinBitcode(c, list), code, true, action)); err != nil {
 		return err
 	}
 	check := steps.CheckResolved{Lack: "no object defines for the device; declare it target, and link its object"}
 	p.step(nil, "check symbols", check, []string{code, manifestOf(c)}, checked).Target = c.target()
 	switch {
 	case c.arch.Family == target.AMDGCN:
-		p.command(nil, "link the image", append(gpuFlags(c.arch), checked, "-o", image), []string{checked}, image).Target = c.target()
+		j := p.command(nil, "link the image", append(gpuFlags(c.arch), checked, "-o", image), []string{checked}, image)
+		p.onlyLinks(p.repeatable(j, c.source)).Target = c.target()
 	case toolkit != nil:
 		p.assemble(c, p.ptxasOptions(c), c.arch, checked, image)
 	}

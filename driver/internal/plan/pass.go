@@ -27,6 +27,8 @@ type pass struct {
 	needs  []string // files from other jobs
 	file   string   // to be read instead of the source
 	stdout string   // a file for what it prints
+
+	runtime string // OpenMP's device runtime, if its code is to be linked with that
 }
 
 func (c pass) kind() target.Kinds {

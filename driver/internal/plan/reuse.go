@@ -6,6 +6,7 @@ import (
 
 	"goffload/bundler"
 	"goffload/driver/internal/job"
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -18,6 +19,14 @@ func (p *planner) repeatable(j *job.Job, s *source) *job.Job {
 	}
 	return j
 }
+
+// onlyLinks lets the cache run a job's linker without clang, unless clang is to look in the user's folders for its parts.
+func (p *planner) onlyLinks(j *job.Job) *job.Job {
+	j.OnlyLinks = !p.reachesOutside && p.Tools.Clang.IsBare() && !slices.ContainsFunc(j.Argv, searchOption().MatchString)
+	return j
+}
+
+var searchOption = lazy.Regexp(`^(-B|--prefix|--config|--gcc-|--sysroot|-resource-dir)`)
 
 // describeParse tells the cache and the launcher about a pass. The first of its arguments
 // are those which any source could share, and own are the rest but for its files.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"goffload/bundler"
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
 	"goffload/headers"
@@ -19,6 +20,7 @@ import (
 // BindMath takes a GPU's optimized IR and the bitcode of the math wrappers. It
 // writes the IR with its math bound, and a response file that has the code
 // generator link the wrappers, or skip optimizing again if it needs none.
+// Further inputs are libraries that the code generator will link too.
 type BindMath struct {
 	Provider headers.Provider
 	// Remedy says how to get a function that the provider lacks. If it is empty,
@@ -37,7 +39,11 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	}
 	bound, needs := linker.BindMath(linker.JoinStatics(linker.DropSourceOffsets(module)))
 	if s.Linked {
-		bound = linker.Internalize(bound)
+		shared, err := symbolsOf(inputs[2:])
+		if err != nil {
+			return err
+		}
+		bound = linker.InternalizeExcept(bound, shared)
 	}
 	var lacking []string
 	for _, f := range needs {
@@ -51,7 +57,7 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 
 	var flags []string
 	if len(needs) > 0 {
-		flags = LinkFlags(inputs[1:])
+		flags = LinkFlags(inputs[1:2])
 	} else if !s.Linked {
 		flags = []string{"-Xclang", "-disable-llvm-passes"}
 	}
@@ -61,6 +67,21 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 		flags = append(flags, "--cuda-feature="+string(slices.MaxFunc(versions, bytes.Compare)))
 	}
 	return errors.Join(write(outputs[0], bound), write(outputs[1], cmdline.Join(flags)))
+}
+
+// symbolsOf returns the names that libraries of bitcode would take from a module if it had them.
+func symbolsOf(libraries []string) (names []string, err error) {
+	files, err := readAll(libraries)
+	for i, code := range files {
+		symbols, err := bundler.CodeSymbols(code)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", libraries[i], err)
+		}
+		for _, s := range symbols {
+			names = append(names, s.Name)
+		}
+	}
+	return names, err
 }
 
 // LinkFlags have clang take what a module needs from libraries of bitcode.

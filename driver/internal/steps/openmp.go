@@ -7,6 +7,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -98,22 +99,28 @@ func relocatable(arch target.Arch, code []byte) (c offload.Container, kernels []
 	return c, kernels, err
 }
 
-// Register takes a linked OpenMP image for each architecture, and writes the C
-// that puts them in the program.
-type Register struct{ Archs []target.Arch }
+// WriteRegistration writes the C that registers a program's OpenMP images, without the images.
+type WriteRegistration struct{ Images int }
 
-func (s Register) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
-	var paths []string
-	for i, arch := range s.Archs {
-		image, err := os.ReadFile(inputs[i])
-		if err != nil {
-			return err
-		}
-		data, _ := linked(arch, image).Encode()
-		paths = append(paths, inputs[i]+".container")
-		if err := write(paths[i], data); err != nil {
-			return err
-		}
+func (s WriteRegistration) Run(_ context.Context, _ *job.Shell, _, outputs []string) error {
+	return write(outputs[0], linker.OpenMPRegistration(slices.Repeat([]string{os.DevNull}, s.Images)))
+}
+
+// AttachImages takes the object of that C and a linked image for each architecture, and writes the object with them.
+type AttachImages struct{ Archs []target.Arch }
+
+func (s AttachImages) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	files, err := readAll(inputs)
+	if err != nil {
+		return err
 	}
-	return write(outputs[0], linker.OpenMPRegistration(paths))
+	var images []offload.Container
+	for i, arch := range s.Archs {
+		images = append(images, linked(arch, files[1+i]))
+	}
+	object, err := bundler.FillImages(files[0], images)
+	if err != nil {
+		return err
+	}
+	return write(outputs[0], object)
 }

@@ -23,6 +23,7 @@ type Clang struct {
 	Path        string
 	Major       int
 	ResourceDir string
+	wrapped     bool // Path may be a script, or a program such as ccache
 }
 
 // FindClang returns the named clang. With no name it prefers plain clang, which
@@ -65,7 +66,7 @@ func inspectClang(name string) (*Clang, error) {
 		return nil, errors.New("it is goffload itself")
 	}
 	c := &Clang{Path: path, ResourceDir: resourceDirBeside(resolved)}
-	if c.ResourceDir == "" { // a wrapper, or one of several in a prefix
+	if c.wrapped = c.ResourceDir == ""; c.wrapped { // or one of several in a prefix
 		out, err := exec.Command(path, "-print-resource-dir").Output()
 		if err != nil {
 			return nil, fmt.Errorf("it does not answer -print-resource-dir (%w)", err)
@@ -103,10 +104,25 @@ func (c *Clang) Files() []string {
 	for _, library := range []string{"libLLVM.so.%d.1", "libLLVM-%d.so", "libclang-cpp.so.%d.1"} {
 		files = append(files, filepath.Join(c.LibDir(), fmt.Sprintf(library, c.Major)))
 	}
-	configurations, _ := filepath.Glob(filepath.Join(c.LibDir(), "../bin/*.cfg")) // none if the path has a stray [
 	linker, _ := exec.LookPath("ld")
-	return append(append(files, linker), configurations...)
+	return append(append(files, linker, filepath.Join(c.LibDir(), "../bin/ld.lld")), c.configurations()...)
 }
+
+// ConfigurationDirs are where distributions have clang look for files of options, besides its own folder.
+func ConfigurationDirs() []string {
+	users, _ := os.UserConfigDir()
+	return []string{"/etc/clang", filepath.Join(users, "clang")}
+}
+
+func (c *Clang) configurations() (files []string) {
+	for _, dir := range append(ConfigurationDirs(), filepath.Join(c.LibDir(), "../bin")) {
+		files = append(files, glob(dir, "*.cfg")...)
+	}
+	return files
+}
+
+// IsBare reports whether clang gets no options but those that it is given.
+func (c *Clang) IsBare() bool { return !c.wrapped && len(c.configurations()) == 0 }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
