@@ -148,13 +148,18 @@ func ContainerArch(c offload.Container) string {
 	return c.Strings[offload.KeyArch]
 }
 
-var ptxEntry = lazy.Regexp(`(?m)^(?:\.\w+\s+)*\.entry\s+([\w$%]+)`)
+var ptxEntry = lazy.Regexp(`^(?:\.\w+\s+)*\.entry\s+([\w$%]+)`)
 
 func kernels(format string, image []byte) (names []string, err error) {
 	switch format {
 	case "ptx":
-		for _, m := range ptxEntry().FindAllSubmatch(image, -1) {
-			names = append(names, string(m[1]))
+		for line := range bytes.Lines(image) {
+			if line[0] != '.' {
+				continue
+			}
+			if m := ptxEntry().FindSubmatch(line); m != nil {
+				names = append(names, string(m[1]))
+			}
 		}
 	case "elf", "cubin":
 		if names, err = elfKernels(image); err != nil {

@@ -40,12 +40,13 @@ func (l Lowering) Flags() []string {
 	return append(flags, "-s")
 }
 
-var ptxExtern = lazy.Regexp(`(?m)^\.extern \.(?:func\s+(?:\([^)]*\)\s*)?|(?:global|const)(?:\s+(?:\.\w+|\d+))*\s+)([\w$%]+)`)
+// ptxExtern begins with plain text, which is many times quicker to find than the start of any line.
+var ptxExtern = lazy.Regexp(`\n\.extern \.(?:func\s+(?:\([^)]*\)\s*)?|(?:global|const)(?:\s+(?:\.\w+|\d+))*\s+)([\w$%]+)`)
 
 // Unresolved returns what a PTX module needs and no device defines: math
 // functions that were left without a provider, and anything else.
 func Unresolved(text []byte) (math, others []string) {
-	for _, m := range ptxExtern().FindAllSubmatch(text, -1) {
+	for _, m := range ptxExtern().FindAllSubmatch(append([]byte("\n"), text...), -1) {
 		name := string(m[1])
 		if _, ok := headers.MathFunction(name); ok {
 			math = append(math, name)

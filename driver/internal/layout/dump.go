@@ -69,8 +69,8 @@ func Read(r io.Reader) (*Dump, error) {
 			current.offsets = strings.Trim(value, " []>")
 			d.add(current)
 		case "Record":
-			if used = nil; declaration().MatchString(line) {
-				m := declaration().FindStringSubmatch(line)
+			used = nil
+			if m := declaration().FindStringSubmatch(line); m != nil {
 				d.uses = append(d.uses, use{name: m[2], where: m[1]})
 				used = &d.uses[len(d.uses)-1]
 			}
@@ -91,7 +91,7 @@ func (u *use) read(line string) {
 	} else if m := typedefName().FindStringSubmatch(line); m != nil && u.name == "" {
 		u.name = m[1]
 	}
-	u.longDouble = u.longDouble || longDoubleField().MatchString(line)
+	u.longDouble = u.longDouble || strings.Contains(line, "long double") && longDoubleField().MatchString(line)
 }
 
 func (d *Dump) add(r record) {
