@@ -91,7 +91,8 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 			out.line("static void %s(THREADS)%s;", name, m.label(k, part))
 			m.open(out, fmt.Sprintf("%sstatic void %s(THREADS)", attributes, name))
 			shared.declare(out)
-			if out.line("REGION(%d, %d); EACH_ROW {", s.savedSize, k.frameAlign); vectorized {
+			out.line("REGION(%d, %d); EACH_ROW {", s.savedSize, k.frameAlign)
+			if emitPrefetch(out, r); vectorized {
 				emitVectorized(out, r, len(s.points) > 1)
 			} else { // if each thread runs to its end, one frame serves all
 				emitLoop(out, r, frameSize*int64(min(len(s.points)-1, 1)), len(s.points) > 1)
@@ -111,7 +112,11 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 		}
 	}
 	out.line("static const struct point %s_points[] = {%s};", k.cName, strings.Join(points, ", "))
-	return fmt.Sprintf(".points = %s_points, .waits = %d", k.cName, min(len(points)-1, 1)), fmt.Sprintf("THREAD_SIZE(%d, %d, %d)", s.savedSize, frameSize, k.frameAlign)
+	schedule = fmt.Sprintf(".points = %s_points, .waits = %d", k.cName, min(len(points)-1, 1))
+	if slices.Contains(s.waits, "WAIT_PACE") {
+		schedule += ", .paces = 1"
+	}
+	return schedule, fmt.Sprintf("THREAD_SIZE(%d, %d, %d)", s.savedSize, frameSize, k.frameAlign)
 }
 
 // emitLoop runs a row's threads one by one. A saved register keeps its place, so

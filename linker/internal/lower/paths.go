@@ -14,17 +14,30 @@ import (
 type path struct {
 	blocks []*block // straight-line code so far, with its branches resolved
 	rest   *block   // where it stands
-	known  map[*register]bool
+	known  foresight
 
 	decides []*effect // what its last stretch has to run for the branch at its end
 	arms    []*path   // for a false and for a true selector; none if the branch is not foreseen
+}
+
+// A foresight has the registers whose values can be worked out without running the thread.
+type foresight map[*register]bool
+
+// learn takes in the next instruction, and reports whether that has to be run to work them out.
+func (f foresight) learn(e *effect) bool {
+	known := !e.unknown && slices.Contains(cheap, e.Opcode) &&
+		!slices.ContainsFunc(e.reads, func(r *register) bool { return !f[r] && r.recipe == nil })
+	for _, r := range e.writes {
+		f[r] = known
+	}
+	return known && len(e.writes) > 0 && e.writes[0].recipe == nil
 }
 
 const maxPaths = 8
 
 // findPaths follows the branches that can be foreseen from a region's guesses and recipes.
 func (r region) findPaths(guesses []*register) (root *path, leaves []*path) {
-	root = &path{rest: r.entries[0], known: map[*register]bool{}}
+	root = &path{rest: r.entries[0], known: foresight{}}
 	for _, reg := range guesses {
 		root.known[reg] = true
 	}
@@ -51,12 +64,7 @@ func (p *path) advance() {
 	for {
 		b := p.rest
 		for _, e := range b.effects {
-			known := !e.unknown && slices.Contains(cheap, e.Opcode) &&
-				!slices.ContainsFunc(e.reads, func(r *register) bool { return !p.known[r] && r.recipe == nil })
-			for _, r := range e.writes {
-				p.known[r] = known
-			}
-			if known && len(e.writes) > 0 && e.writes[0].recipe == nil {
+			if p.known.learn(e) {
 				p.decides = append(p.decides, e)
 			}
 		}

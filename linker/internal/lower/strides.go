@@ -140,13 +140,28 @@ func bounded(s stride) stride {
 	return s
 }
 
-// address returns the stride of a load's or a store's address, if it is one.
-func (e *effect) address() (s stride, accesses bool) {
-	at := slices.IndexFunc(e.Operands, func(o ptx.Operand) bool { return o.Kind == ptx.Address })
-	if at < 0 || len(e.Modifiers) == 0 || slices.Contains(e.Modifiers, "param") {
-		return 0, false
+// addressAt returns which operand is the address of a load or a store, or -1.
+func (e *effect) addressAt() int {
+	if len(e.Modifiers) == 0 || slices.Contains(e.Modifiers, "param") {
+		return -1
 	}
-	return e.term(at), true
+	return slices.IndexFunc(e.Operands, func(o ptx.Operand) bool { return o.Kind == ptx.Address })
+}
+
+// address returns the stride of that address.
+func (e *effect) address() (s stride, accesses bool) {
+	if at := e.addressAt(); at >= 0 {
+		return e.term(at), true
+	}
+	return 0, false
+}
+
+// base returns the register in that address, if any, and what is added to it.
+func (e *effect) base() (r *register, offset int64) {
+	if at := e.addressAt(); at >= 0 {
+		return e.operands[at], e.Operands[at].Value
+	}
+	return nil, 0
 }
 
 // cheap instructions are computed again after a wait, rather than saved across it.

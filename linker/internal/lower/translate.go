@@ -42,6 +42,7 @@ type block struct {
 	predecessors []*block
 	point        int         // its resume point, if it follows a wait
 	live         []*register // at a resume point
+	loopEnd      int         // the last block of the paced loop whose turn begins here, or zero
 }
 
 // A translator builds the body of one function.

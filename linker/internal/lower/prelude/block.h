@@ -29,7 +29,7 @@ static void pace(struct block *b, u32 point, u32 from) {
 }
 
 /* Advances every thread that can. Returns false once all have exited. */
-static pred step(struct block *b) {
+static pred step(struct block *b, pred paces) {
   u32 n = b->threads, point = b->next[0];
   pred together = b->any == b->all;
   b->any = 0, b->all = ~0u;
@@ -39,7 +39,7 @@ static pred step(struct block *b) {
     return point != EXITED;
   }
 
-  for (u32 t = 0; t < n; t++)
+  for (u32 t = 0; paces && t < n; t++)
     if (wait_of(b, t) == WAIT_PACE) return pace(b, b->next[t], t), 1;
 
   pred released = 0;
@@ -57,7 +57,7 @@ static pred step(struct block *b) {
 /* How to run a kernel. */
 struct schedule {
   const struct point *points;
-  pred waits;
+  pred waits, paces; /* it has any wait, and any WAIT_PACE */
   u32 dynamic_shared_at;
   void (*fiber)(const struct thread *);
   u64 stack_size;
@@ -81,7 +81,7 @@ HELPER __attribute__((noinline)) int run_block(struct goffload_launch *launch, c
   resume(&b, 0, 0, threads);
   if (s->waits) {
     struct barrier barriers[BARRIERS] = {0};
-    for (b.barriers = barriers; !__atomic_load_n(launch->abandoned, __ATOMIC_RELAXED) && step(&b);) continue;
+    for (b.barriers = barriers; !__atomic_load_n(launch->abandoned, __ATOMIC_RELAXED) && step(&b, s->paces);) continue;
   }
   return GOFFLOAD_DONE;
 }

@@ -131,6 +131,12 @@ struct block {
 #define BISECT_RUN for (u32 good = 0, i = run - 1; run - good > 1; i = (good + run) / 2)
 #define ROSE(first, last, by) ((s64)((u64)(last) - (first)) == (by) && !(((first) ^ (last)) >> (8 * sizeof(last) - 1)))
 
+/* See pace.go. One stream at a time is quicker than all of them line by line. */
+enum { TURNS_AHEAD = 3 };
+#define EACH_TURN_AHEAD _Pragma("unroll") for (u32 turn = 0; turn <= TURNS_AHEAD; turn++)
+#define PREFETCH(address, size, line) \
+  if (turn == TURNS_AHEAD) _Pragma("nounroll") for (u64 at = 0; at < (size); at += (line)) __builtin_prefetch((const u8 *)((address) + at))
+
 #define LANE(thread) ((thread).index % WARP_SIZE)
 
 HELPER __attribute__((noinline, noreturn)) void fault(struct block *b, enum goffload_status status, const char *cause) {
