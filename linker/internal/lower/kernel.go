@@ -84,7 +84,7 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 	}
 	s := k.cut()
 	frameSize := alignUp(k.frameSize, k.frameAlign)
-	points, suits := make([]string, len(s.points)), fast && s.suitsVectors()
+	points, suits, gangs := make([]string, len(s.points)), fast && s.suitsVectors(), frameSize == 0 && s.suitsGangs(shared)
 	for i, r := range s.regions {
 		name, vectorized := fmt.Sprintf("%s_region%d", k.cName, i), suits && r.isVectorized()
 		version := func(attributes, name, part string, vectorized bool) {
@@ -92,6 +92,9 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 			m.open(out, fmt.Sprintf("%sstatic void %s(THREADS)", attributes, name))
 			shared.declare(out)
 			out.line("REGION(%d, %d); EACH_ROW {", s.savedSize, k.frameAlign)
+			if gangs {
+				out.line("FIND_BLOCK_IN_GANG;")
+			}
 			if emitPrefetch(out, r); vectorized {
 				emitVectorized(out, r, len(s.points) > 1)
 			} else { // if each thread runs to its end, one frame serves all
@@ -113,10 +116,14 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 	}
 	out.line("static const struct point %s_points[] = {%s};", k.cName, strings.Join(points, ", "))
 	schedule = fmt.Sprintf(".points = %s_points, .waits = %d", k.cName, min(len(points)-1, 1))
+	threadSize = fmt.Sprintf("THREAD_SIZE(%d, %d, %d)", s.savedSize, frameSize, k.frameAlign)
 	if slices.Contains(s.waits, "WAIT_PACE") {
 		schedule += ", .paces = 1"
 	}
-	return schedule, fmt.Sprintf("THREAD_SIZE(%d, %d, %d)", s.savedSize, frameSize, k.frameAlign)
+	if gangs {
+		schedule, threadSize = schedule+", .gangs = 1", "LARGEST_GANG * "+threadSize
+	}
+	return schedule, threadSize
 }
 
 // emitLoop runs a row's threads one by one. A saved register keeps its place, so

@@ -1,6 +1,10 @@
 package lower
 
-import "slices"
+import (
+	"slices"
+
+	"goffload/linker/internal/ptx"
+)
 
 // paceLoops has threads take the turns of some loops together, by a yield at the start of each.
 // Those are the innermost loops in which neighbours walk through global memory side by side, as
@@ -40,6 +44,23 @@ func walksTogether(loop []*block) (walks bool) {
 	return walks && (count <= short || suitsVectors(loop))
 }
 
+// suitsGangs reports whether neighbouring blocks should take the turns of a grid-stride loop together, and
+// so walk through memory in order. They have to share nothing, and raise no fault that names a block.
+func (s schedule) suitsGangs(shared sharedLayout) (suits bool) {
+	if len(s.waits) == 1 || shared.used > 0 || slices.ContainsFunc(s.waits[1:], func(wait string) bool { return wait != "WAIT_PACE" }) {
+		return false
+	}
+	for _, b := range reachable(s.points[:1], true) {
+		for _, e := range b.effects {
+			if e.unknown || slices.Contains([]string{"call", "trap", "brkpt", "brx"}, e.Opcode) {
+				return false
+			}
+			suits = suits || slices.ContainsFunc(e.Operands, func(o ptx.Operand) bool { return o.Name == "%nctaid.x" })
+		}
+	}
+	return suits
+}
+
 const cacheLine = 64
 
 // A stream is the memory that a row's threads use side by side.
@@ -61,7 +82,7 @@ func emitPrefetch(out *printer, r region) {
 	for _, b := range loop {
 		mentioned = append(mentioned, b.mentions...)
 	}
-	out.line("if (count >= WARP_SIZE) { const u64 i = 0; THREAD(0);")
+	out.line("if (count >= WARP_SIZE && !block->is_gang) { const u64 i = 0; THREAD(0);")
 	declared, known := map[*register]bool{}, foresight{}
 	emitRecipes(out, recipesFor(mentioned), declared)
 	declareRegisters(out, loop, declared)

@@ -113,12 +113,13 @@ func emitVectorized(out *printer, r region, waits bool) {
 	}
 
 	root, leaves := r.findPaths(w.guesses)
+	f := w.findFold(leaves)
 	var differences []string
 	for _, reg := range w.guesses {
 		differences = append(differences, fmt.Sprintf("STRAYS(%s, %d, %d)", reg.cType(), reg.offset, reg.stride))
 	}
 	if out.line("pred strays = 0;"); len(differences) > 0 {
-		out.line("CHECK_GUESSES(%s);", strings.Join(differences, " | "))
+		out.line("if (%s) { CHECK_GUESSES(%s); }", map[bool]string{false: "1", true: "!IS_FOLDED"}[f != nil], strings.Join(differences, " | "))
 	}
 	out.line("FOR_EACH_RUN { u32 first_path = 0;")
 	for _, reg := range w.guesses {
@@ -127,21 +128,36 @@ func emitVectorized(out *printer, r region, waits bool) {
 	if len(leaves) > 1 {
 		w.emitRun(out, root, leaves)
 	}
-	for i, leaf := range leaves {
-		blocks := leaf.code()
-		labels := []string{"done"}
-		for at, b := range blocks {
-			blocks[at], labels = b.withoutRecipes(), append(labels, fmt.Sprint("L", b.id))
-		}
-		out.line("if (first_path == %d) { AT_ONCE(run) { __label__ %s;", i, strings.Join(labels, ", "))
-		w.emitThread(out)
-		for _, reg := range w.loads {
-			out.line("  %s = SAVED(%s, %d);", reg, reg.cType(), reg.offset)
-		}
-		out.line("  goto L%d;", r.entries[0].id)
-		emitRegion(out, blocks, waits)
-		out.line("} }")
+	if f != nil {
+		f.emitChoice(out)
 	}
+	for i, leaf := range leaves {
+		out.line("if (first_path == %d) {", i)
+		if blocks := leaf.code(); f != nil && f.leaf == i {
+			blocks[len(blocks)-1] = f.withoutSaves(leaf.rest)
+			w.emitLeaf(out, blocks, false)
+			f.emitSaves(out, w)
+		} else {
+			w.emitLeaf(out, blocks, waits)
+		}
+		out.line("}")
+	}
+	out.line("}")
+}
+
+// emitLeaf writes the loop over a run whose threads take one path.
+func (w row) emitLeaf(out *printer, blocks []*block, waits bool) {
+	labels := []string{"done"}
+	for at, b := range blocks {
+		blocks[at], labels = b.withoutRecipes(), append(labels, fmt.Sprint("L", b.id))
+	}
+	out.line("AT_ONCE(run) { __label__ %s;", strings.Join(labels, ", "))
+	w.emitThread(out)
+	for _, reg := range w.loads {
+		out.line("  %s = SAVED(%s, %d);", reg, reg.cType(), reg.offset)
+	}
+	out.line("  goto L%d;", w.entries[0].id)
+	emitRegion(out, blocks, waits)
 	out.line("}")
 }
 

@@ -32,7 +32,7 @@ def statements(depth: int, together: bool) -> str:
 
 
 def statement(depth: int, together: bool) -> str:
-    kinds = ["assign", "step", "store", "load"] + ["if", "if", "walk"] * (depth > 0) + ["share", "share", "loop"] * (together and depth > 0)
+    kinds = ["assign", "step", "store", "load"] + ["if", "if", "walk", "stride"] * (depth > 0) + ["share", "share", "loop"] * (together and depth > 0)
     match rng.choice(kinds):
         case "assign":
             return f"{rng.choice(VARIABLES)} = {value()};"
@@ -46,6 +46,9 @@ def statement(depth: int, together: bool) -> str:
             return f"if ({condition()}) {{ {statements(depth - 1, False)} }} else {{ {statements(depth - 1, False) if rng.random() < 0.4 else ''} }}"
         case "walk":
             return f"for (u32 k = g; k < n * 9; k += {rng.choice(['n', '200'])}) {{ sum += in[k]; {statement(0, False)} }}"
+        case "stride":  # with a second counter that may wrap
+            step = f"k += gridDim.x * all, {rng.choice(VARIABLES)} += {rng.choice(['m', 'n', '1', 't', 'blockIdx.x'])}"
+            return f"for ({rng.choice(['int', 'size_t'])} k = g; k < n * 90; {step}) {{ sum = sum * 3 + in[k]; {statement(rng.randrange(depth), False)} }}"
         case "share":
             return f"s[own] = {value()} + sum; __syncthreads(); if ({condition()}) sum += s[own + {rng.randrange(4)}]; __syncthreads();"
     return f"for (u32 k = n; k; k /= 4) {{ a += k; {statements(depth - 1, True)} }}"
@@ -64,16 +67,16 @@ for i in range(count):
 print(f"void (*const kernels[])(u32 *, const u32 *, const u32 *, u32, u32) = {{{', '.join(f'k{i}' for i in range(count))}}};")
 print("""int main() {
   u32 *in, *out;
-  cudaMallocManaged(&in, 4 * 2000), cudaMallocManaged(&out, 4 * 800);
-  for (u32 i = 0; i < 2000; i++) in[i] = i * 2654435761u;
-  const dim3 shapes[] = {{256}, {37, 3}, {16, 16}, {1}};
+  cudaMallocManaged(&in, 4 * 12000), cudaMallocManaged(&out, 4 * 800);
+  for (u32 i = 0; i < 12000; i++) in[i] = i * 2654435761u;
+  const struct { dim3 grid, block; } shapes[] = {{3, 256}, {3, {37, 3}}, {3, {16, 16}}, {3, 1}, {21, 37}, {199, 4}};
   const u32 limits[] = {7, 0x7fffffc0, 0xffffffc0, 0x7fc0};
   for (auto kernel : kernels) {
     u32 digest = 0;
-    for (dim3 shape : shapes)
+    for (auto shape : shapes)
       for (u32 m : limits) {
         for (u32 i = 0; i < 800; i++) out[i] = i;
-        kernel<<<3, shape>>>(out, out, in, 70 + m % 50, m);
+        kernel<<<shape.grid, shape.block>>>(out, out, in, 70 + m % 50, m);
         if (cudaDeviceSynchronize()) return 1;
         for (u32 i = 0; i < 800; i++) digest = digest * 31 + out[i];
       }

@@ -58,20 +58,34 @@ static pred step(struct block *b, pred paces) {
 struct schedule {
   const struct point *points;
   pred waits, paces; /* it has any wait, and any WAIT_PACE */
+  pred gangs;        /* see pace.go */
   u32 dynamic_shared_at;
   void (*fiber)(const struct thread *);
   u64 stack_size;
 };
 
+/* How many neighbouring blocks run as one. Each worker gets as many gangs as the next. A very large
+ * grid is one with a thread for each element, whose loop has no second turn. */
+HELPER u32 gang_size(const struct goffload_launch *launch) {
+  enum { THREADS_IN_GANG = 8192, THREADS_IN_GRID = 1 << 19 };
+  u64 threads = launch->block[0], blocks = launch->grid[0], workers = launch->workers;
+  if (launch->block[1] * launch->block[2] > 1 || launch->dynamic_shared || threads * blocks > THREADS_IN_GRID) return 1;
+  u64 largest = __builtin_elementwise_min(THREADS_IN_GANG / threads, (u64)LARGEST_GANG);
+  u64 gangs = ((blocks - 1) / (largest * workers) + 1) * workers;
+  return (u32)((blocks - 1) / gangs + 1);
+}
+
 HELPER __attribute__((noinline)) int run_block(struct goffload_launch *launch, const struct schedule *s, u32 x, u32 y, u32 z) {
   const u32 *size = launch->block, *grid = launch->grid;
-  u32 threads = size[0] * size[1] * size[2];
+  u32 threads = size[0] * size[1] * size[2], gang = s->gangs ? gang_size(launch) : 1;
+  if (gang > 1 && x % gang) return GOFFLOAD_DONE; /* the first of its gang runs it */
+  threads *= __builtin_elementwise_min(gang, grid[0] - x);
   u64 stride = (threads + GOFFLOAD_THREAD_GRANULE - 1) / GOFFLOAD_THREAD_GRANULE * GOFFLOAD_THREAD_GRANULE;
   struct block b = {
       .first = {.block = &b, .ntid = {size[0], size[1], size[2]}, .ctaid = {x, y, z},
                 .nctaid = {grid[0], grid[1], grid[2]}, .shared = launch->shared,
                 .dynamic_shared_at = s->dynamic_shared_at},
-      .launch = launch, .points = s->points, .threads = threads, .stride = stride, .all = ~0u,
+      .launch = launch, .points = s->points, .threads = threads, .is_gang = gang > 1, .stride = stride, .all = ~0u,
       .exchange = (struct exchange *)launch->scratch, .fiber = s->fiber, .stack_size = s->stack_size,
   };
   b.next = (u32 *)(b.exchange + stride);

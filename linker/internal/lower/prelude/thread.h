@@ -71,6 +71,8 @@ struct block {
   struct goffload_launch *launch;
   const struct point *points;
   u32 threads;
+  pred is_gang; /* it is several blocks, and z counts them */
+  u64 folded;   /* a bit for each of the first rows; see fold.go */
   u64 stride; /* threads, rounded up: the length of each array below */
   struct exchange *exchange;
   u32 *next;
@@ -131,11 +133,17 @@ struct block {
 #define BISECT_RUN for (u32 good = 0, i = run - 1; run - good > 1; i = (good + run) / 2)
 #define ROSE(first, last, by) ((s64)((u64)(last) - (first)) == (by) && !(((first) ^ (last)) >> (8 * sizeof(last) - 1)))
 
-/* See pace.go. One stream at a time is quicker than all of them line by line. */
-enum { TURNS_AHEAD = 3 };
+/* See pace.go. */
+enum { TURNS_AHEAD = 3, LARGEST_GANG = 64 };
+#define FIND_BLOCK_IN_GANG if (block->is_gang) self.ctaid.x = block->first.ctaid.x + z, self.tid.z = 0
 #define EACH_TURN_AHEAD _Pragma("unroll") for (u32 turn = 0; turn <= TURNS_AHEAD; turn++)
 #define PREFETCH(address, size, line) \
   if (turn == TURNS_AHEAD) _Pragma("nounroll") for (u64 at = 0; at < (size); at += (line)) __builtin_prefetch((const u8 *)((address) + at))
+
+/* See fold.go. */
+#define ROW_BIT (y + z * self.ntid.y < 64 ? 1ull << (y + z * self.ntid.y) : 0)
+#define IS_FOLDED (block->folded & ROW_BIT)
+#define FOLD_IF(stays) (block->folded = (block->folded & ~ROW_BIT) | ((stays) && run == self.ntid.x ? ROW_BIT : 0), IS_FOLDED)
 
 #define LANE(thread) ((thread).index % WARP_SIZE)
 
