@@ -64,28 +64,16 @@ struct schedule {
   u64 stack_size;
 };
 
-/* How many neighbouring blocks run as one. Each worker gets as many gangs as the next. A very large
- * grid is one with a thread for each element, whose loop has no second turn. */
-HELPER u32 gang_size(const struct goffload_launch *launch) {
-  enum { THREADS_IN_GANG = 8192, THREADS_IN_GRID = 1 << 19 };
-  u64 threads = launch->block[0], blocks = launch->grid[0], workers = launch->workers;
-  if (launch->block[1] * launch->block[2] > 1 || launch->dynamic_shared || threads * blocks > THREADS_IN_GRID) return 1;
-  u64 largest = __builtin_elementwise_min(THREADS_IN_GANG / threads, (u64)LARGEST_GANG);
-  u64 gangs = ((blocks - 1) / (largest * workers) + 1) * workers;
-  return (u32)((blocks - 1) / gangs + 1);
-}
-
-HELPER __attribute__((noinline)) int run_block(struct goffload_launch *launch, const struct schedule *s, u32 x, u32 y, u32 z) {
+/* Runs some neighbouring blocks as one, and counts the scheduler's steps. */
+HELPER __attribute__((noinline)) int run_as_one(struct goffload_launch *launch, const struct schedule *s, struct dim first, u32 blocks, u32 *steps) {
   const u32 *size = launch->block, *grid = launch->grid;
-  u32 threads = size[0] * size[1] * size[2], gang = s->gangs ? gang_size(launch) : 1;
-  if (gang > 1 && x % gang) return GOFFLOAD_DONE; /* the first of its gang runs it */
-  threads *= __builtin_elementwise_min(gang, grid[0] - x);
+  u32 threads = size[0] * size[1] * size[2] * blocks;
   u64 stride = (threads + GOFFLOAD_THREAD_GRANULE - 1) / GOFFLOAD_THREAD_GRANULE * GOFFLOAD_THREAD_GRANULE;
   struct block b = {
-      .first = {.block = &b, .ntid = {size[0], size[1], size[2]}, .ctaid = {x, y, z},
+      .first = {.block = &b, .ntid = {size[0], size[1], size[2]}, .ctaid = first,
                 .nctaid = {grid[0], grid[1], grid[2]}, .shared = launch->shared,
                 .dynamic_shared_at = s->dynamic_shared_at},
-      .launch = launch, .points = s->points, .threads = threads, .is_gang = gang > 1, .stride = stride, .all = ~0u,
+      .launch = launch, .points = s->points, .threads = threads, .is_gang = blocks > 1, .stride = stride, .all = ~0u,
       .exchange = (struct exchange *)launch->scratch, .fiber = s->fiber, .stack_size = s->stack_size,
   };
   b.next = (u32 *)(b.exchange + stride);
@@ -95,7 +83,31 @@ HELPER __attribute__((noinline)) int run_block(struct goffload_launch *launch, c
   resume(&b, 0, 0, threads);
   if (s->waits) {
     struct barrier barriers[BARRIERS] = {0};
-    for (b.barriers = barriers; !__atomic_load_n(launch->abandoned, __ATOMIC_RELAXED) && step(&b, s->paces);) continue;
+    for (b.barriers = barriers; !__atomic_load_n(launch->abandoned, __ATOMIC_RELAXED) && step(&b, s->paces);) ++*steps;
   }
   return GOFFLOAD_DONE;
+}
+
+/* The blocks in a gang. Each worker gets as many gangs as the next. */
+HELPER u32 gang_size(const struct goffload_launch *launch) {
+  enum { MOST_THREADS = 8192 };
+  if (launch->block[1] * launch->block[2] > 1 || launch->dynamic_shared) return 1;
+  u32 largest = __builtin_elementwise_min(MOST_THREADS / launch->block[0], (u32)LARGEST_GANG), last = launch->grid[0] - 1;
+  return last / ((last / (largest * launch->workers) + 1) * launch->workers) + 1;
+}
+
+/* The first block of a gang answers for all. It runs alone, and shows whether their loop has turns enough to share. */
+HELPER __attribute__((noinline)) int run_gang(struct goffload_launch *launch, const struct schedule *s, struct dim at) {
+  u32 size = gang_size(launch), end = __builtin_elementwise_min(at.x + size, launch->grid[0]), steps = 0;
+  if (at.x % size) return GOFFLOAD_DONE;
+  int status = GOFFLOAD_DONE;
+  for (u32 blocks; at.x < end && status == GOFFLOAD_DONE; at.x += blocks) {
+    blocks = steps > 2 ? end - at.x : 1, steps = 0;
+    status = run_as_one(launch, s, at, blocks, &steps);
+  }
+  return status;
+}
+
+INLINE int run_block(struct goffload_launch *launch, const struct schedule *s, u32 x, u32 y, u32 z) {
+  return s->gangs ? run_gang(launch, s, (struct dim){x, y, z}) : run_as_one(launch, s, (struct dim){x, y, z}, 1, &(u32){0});
 }
