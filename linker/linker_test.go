@@ -98,3 +98,21 @@ func TestRegistrationCompilesWhateverThePath(t *testing.T) {
 		t.Error("the images are not in the object")
 	}
 }
+
+func TestInternalizeSparesWhatALibraryNeeds(t *testing.T) {
+	got := InternalizeExcept([]byte(`@setting = weak_odr hidden constant i32 1
+@own = hidden global i32 0
+define hidden ptr @malloc(i64 %size) {
+define hidden void @helper() {
+define protected amdgpu_kernel void @kernel() {
+`), []string{"setting", "malloc"})
+	want := `@setting = weak_odr hidden constant i32 1
+@own = internal global i32 0
+define hidden ptr @malloc(i64 %size) {
+define internal void @helper() {
+define protected amdgpu_kernel void @kernel() {
+`
+	if string(got) != want {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -108,7 +108,7 @@ def compile_openmp() -> None:
     run(ours, GOFFLOAD_CACHE="off")
     path = f"{os.environ['PATH']}:{CUDA / 'bin'}:{LIBOMP}/../bin"
     clang, off, edited, host = medians(
-        7, timed(stock, PATH=path, LIBRARY_PATH=LIBOMP), timed(ours, GOFFLOAD_CACHE="off"), timed(ours, editor("openmp.c", "KERNEL")), timed(ours, editor("openmp.c", "HOST")),
+        21, timed(stock, PATH=path, LIBRARY_PATH=LIBOMP), timed(ours, GOFFLOAD_CACHE="off"), timed(ours, editor("openmp.c", "KERNEL")), timed(ours, editor("openmp.c", "HOST")),
     )
     row("OpenMP for three devices, compile and link, cache off", off, "clang, lld", clang, 0.6)
     row("The same, after editing a region", edited, "clang, lld", clang, 0.6)
@@ -143,7 +143,7 @@ def race(*programs: tuple[str, dict[str, str]]) -> list[dict[str, float]]:
     """Each program prints lines of a name, a time and a result, and the results have to agree."""
     times: list[dict[str, list[float]]] = [{} for _ in programs]
     results: dict[str, str] = {}
-    for _ in range(5):
+    for _ in range(15):
         for (program, environment), taken in zip(programs, times):
             for name, seconds, result in map(str.split, run([program], **environment).splitlines()):
                 taken.setdefault(name, []).append(float(seconds))
@@ -182,7 +182,7 @@ def run_programs() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    "cuda": lambda: compile_cuda("Small CUDA file", "small.cu", 7, 0.2),
+    "cuda": lambda: compile_cuda("Small CUDA file", "small.cu", 15, 0.2),
     "thrust": lambda: compile_cuda("Thrust file", "thrust.cu", 3, 0.25),
     "openmp": compile_openmp, "plain": compile_plain, "scale": scale, "run": run_programs,
 }

@@ -40,8 +40,7 @@ func (c *Cache) linkDirectly(run job.Executor) job.Executor {
 		logged.Env = []string{"CC_PRINT_OPTIONS=1", "CC_PRINT_OPTIONS_FILE=" + log}
 		result := run(ctx, &logged)
 		if command := onlyCommand(log); command != nil && result.Succeeded() && len(result.Stderr) == 0 && time.Since(started) < quickLink {
-			programDirs := filepath.SplitList(os.Getenv("PATH") + ":" + os.Getenv("COMPILER_PATH"))
-			watched := append(withParents(c.foundByClang(command, question)), programDirs...)
+			watched := slices.Concat(withParents(c.foundByClang(command[1:], question)), command[:1], programDirs(j.Argv[0]))
 			c.remember("link", question, replaceInAll(command, scratch, scratchMark), watched, started)
 		}
 		return result
@@ -76,6 +75,12 @@ func onlyCommand(log string) []string {
 	}
 	command, _ := shlex.Split(line)
 	return command
+}
+
+// programDirs are where clang looks for a linker.
+func programDirs(clang string) []string {
+	installed, _ := filepath.EvalSymlinks(clang) // it has just run
+	return append(filepath.SplitList(os.Getenv("PATH")+":"+os.Getenv("COMPILER_PATH")), filepath.Dir(clang), filepath.Dir(installed))
 }
 
 // foundByClang returns the files and folders in a command that clang was not given.

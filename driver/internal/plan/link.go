@@ -160,10 +160,12 @@ func (p *planner) trialArgs(l *linkPlan) []string {
 // gather adds the job that chooses a language's device code for a pass over the whole
 // program, and returns the response file that lists that code.
 func (p *planner) gather(l *linkPlan, c pass, code Relocatable) string {
-	step := steps.Gather{Language: c.source.Language, Arch: c.arch, Sources: l.sourceNames(), Covered: p.Linked.Covered}
+	step := steps.Gather{Language: c.source.Language, Arch: c.arch, Sources: l.sourceNames(), Bare: map[string]bool{}, Covered: p.Linked.Covered}
 	var files []string
 	for _, s := range l.sources {
-		if s.Language == step.Language {
+		if code, made := s.deviceCode[c.arch]; made && s.Language == step.Language { // then it need not wait for the other passes
+			files, step.Bare[code], step.Sources[code] = append(files, code), true, s.Path
+		} else if s.Language == step.Language {
 			files = append(files, s.output)
 		}
 	}

@@ -109,6 +109,7 @@ func (p *planner) openMP(s *source) error {
 	module := s.temp(".host.bc")
 	p.runPass(p.dumping(host).with("-Xclang", "-disable-llvm-passes"), module, "-c", "-emit-llvm")
 	var objects []string
+	s.deviceCode = map[target.Arch]string{}
 	for _, c := range devices {
 		c.own = []string{"-Xclang", "-fopenmp-host-ir-file-path", "-Xclang", module}
 		c.needs = append(slices.Clip(c.needs), module)
@@ -116,7 +117,7 @@ func (p *planner) openMP(s *source) error {
 			err = cmp.Or(err, p.openMPDeviceOnly(c))
 			continue
 		}
-		objects = append(objects, c.temp(".o"))
+		objects, s.deviceCode[c.arch] = append(objects, c.temp(".o")), c.temp(".o")
 		if c.arch.IsGPU() { // it stays bitcode until the device link
 			c = c.with("-emit-llvm")
 		}

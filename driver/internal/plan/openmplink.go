@@ -100,7 +100,10 @@ func (p *planner) linkGPU(c pass, list, image string) error {
 	switch {
 	case c.arch.Family == target.AMDGCN:
 		j := p.command(nil, "link the image", append(gpuFlags(c.arch), checked, "-o", image), []string{checked}, image)
-		p.onlyLinks(p.repeatable(j, c.source)).Target = c.target()
+		if lld := p.Tools.Clang.LLD(); lld != "" { // as clang would, which takes longer to start
+			j.Argv = []string{lld, "--no-undefined", "-shared", checked, "-o", image}
+		}
+		p.repeatable(j, c.source).Target = c.target()
 	case toolkit != nil:
 		p.assemble(c, p.ptxasOptions(c), c.arch, checked, image)
 	}

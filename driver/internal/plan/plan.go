@@ -55,6 +55,8 @@ type source struct {
 	output   string
 	depfiles []string
 	linked   bool // it stands for the device code of a whole link
+
+	deviceCode map[target.Arch]string // what OpenMP's device passes write
 }
 
 func (s *source) temp(suffix string) string { return s.prefix + suffix }

@@ -26,6 +26,8 @@ type Gather struct {
 	Arch     target.Arch
 	// Sources names the inputs that this command compiles.
 	Sources map[string]string
+	// Bare are those inputs that are the device code itself, and no object.
+	Bare map[string]bool
 	// Trial says that the last input is the result of linking the others. Of the archive
 	// members that the host's linker left out, only those that device code needs are gathered.
 	Trial bool
@@ -109,6 +111,13 @@ func (s Gather) read(inputs []string) (pieces []piece, err error) {
 		}
 	}
 	for _, input := range inputs {
+		if s.Bare[input] {
+			p, err := readPiece(input, s.Sources[input])
+			if pieces = append(pieces, p); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		err := bundler.Walk(input, func(o bundler.Object) error {
 			units, err := o.Units()
 			// A member without a mark is stock clang's, and is taken in case it is needed.
@@ -126,6 +135,14 @@ func (s Gather) read(inputs []string) (pieces []piece, err error) {
 		}
 	}
 	return pieces, nil
+}
+
+func readPiece(path, name string) (p piece, err error) {
+	if p.code, err = os.ReadFile(path); err == nil {
+		p.Symbols, err = bundler.CodeSymbols(p.code)
+	}
+	p.Name = name
+	return p, err
 }
 
 // pieces returns one for each source in the object, of which "ld -r" may have put several there.

@@ -105,8 +105,11 @@ func (c *Clang) Files() []string {
 		files = append(files, filepath.Join(c.LibDir(), fmt.Sprintf(library, c.Major)))
 	}
 	linker, _ := exec.LookPath("ld")
-	return append(append(files, linker, filepath.Join(c.LibDir(), "../bin/ld.lld")), c.configurations()...)
+	return append(append(files, linker), c.configurations()...)
 }
+
+// LLD returns LLVM's linker, if it is installed beside this clang.
+func (c *Clang) LLD() string { return findFile("ld.lld", filepath.Join(c.LibDir(), "../bin")) }
 
 // ConfigurationDirs are where distributions have clang look for files of options, besides its own folder.
 func ConfigurationDirs() []string {

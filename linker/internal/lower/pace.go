@@ -47,7 +47,9 @@ func walksTogether(loop []*block) (walks bool) {
 // suitsGangs reports whether neighbouring blocks should take the turns of a grid-stride loop together, and
 // so walk through memory in order. They have to share nothing, and raise no fault that names a block.
 func (s schedule) suitsGangs(shared sharedLayout) (suits bool) {
-	if len(s.waits) == 1 || shared.used > 0 || slices.ContainsFunc(s.waits[1:], func(wait string) bool { return wait != "WAIT_PACE" }) {
+	const saved = 128 // bytes for each thread, which have to stay in the cache
+	if len(s.waits) == 1 || shared.used > 0 || s.savedSize > saved ||
+		slices.ContainsFunc(s.waits[1:], func(wait string) bool { return wait != "WAIT_PACE" }) {
 		return false
 	}
 	for _, b := range reachable(s.points[:1], true) {

@@ -90,7 +90,7 @@ HELPER __attribute__((noinline)) int run_as_one(struct goffload_launch *launch, 
 
 /* The blocks in a gang. Each worker gets as many gangs as the next. */
 HELPER u32 gang_size(const struct goffload_launch *launch) {
-  enum { MOST_THREADS = 8192 };
+  enum { MOST_THREADS = 16384 };
   if (launch->block[1] * launch->block[2] > 1 || launch->dynamic_shared) return 1;
   u32 largest = __builtin_elementwise_min(MOST_THREADS / launch->block[0], (u32)LARGEST_GANG), last = launch->grid[0] - 1;
   return last / ((last / (largest * launch->workers) + 1) * launch->workers) + 1;
