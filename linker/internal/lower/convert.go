@@ -14,7 +14,7 @@ func (in *instruction) convert() {
 		value = mode.flush(from, value)
 	}
 	mode.ftz = mode.ftz && to == "f32"
-	if rounding := in.take("rni", "rzi", "rmi", "rpi"); rounding != "" {
+	if rounding := in.take("rni", "rzi", "rmi", "rpi"); rounding != "" && (rounding != "rzi" || to.isFloat()) { // a cast does that
 		value = fmt.Sprintf("__builtin_%s%s(%s)", integralRoundings[rounding], from.mathSuffix(), value)
 	}
 	if to.isHalf() && !from.isFloat() && from.bits() == 64 {

@@ -95,7 +95,10 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 			if gangs {
 				out.line("FIND_BLOCK_IN_GANG;")
 			}
-			if emitPrefetch(out, r); vectorized {
+			if suits {
+				prefetchNextTile(out, r)
+			}
+			if prefetchLaterTurn(out, r); vectorized {
 				emitVectorized(out, r, len(s.points) > 1)
 			} else { // if each thread runs to its end, one frame serves all
 				emitLoop(out, r, frameSize*int64(min(len(s.points)-1, 1)), len(s.points) > 1)

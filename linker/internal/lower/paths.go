@@ -127,17 +127,39 @@ type witness struct {
 func (e *effect) witness() (w witness, needed bool) {
 	switch r := e.writes[0]; {
 	case r.stride == stepwise && e.Opcode == "setp":
-		other := fmt.Sprintf("(%s)%#xull", e.operands[1].cType(), uint64(e.Operands[2].Value))
-		if e.operands[2] != nil {
-			other = e.operands[2].String()
-		}
 		// An ordering needs only its result, but equality can hold for one thread in the middle.
-		if slices.Contains(e.Modifiers, "eq") || slices.Contains(e.Modifiers, "ne") {
-			return witness{fmt.Sprintf("(u32)((%s >= %s) + (%[1]s > %[2]s))", e.operands[1], other), 0}, true
+		if a, b := e.compared(); e.hasAny("eq", "ne") {
+			return witness{fmt.Sprintf("(u32)((%s >= %s) + (%[1]s > %[2]s))", a, b), 0}, true
 		}
 		return witness{"(u32)" + r.String(), 0}, true
 	case r.stride.known() && (r.stride != 0 || slices.ContainsFunc(e.reads, func(r *register) bool { return r.stride != 0 })):
 		return witness{r.String(), r.stride}, true
 	}
 	return w, false
+}
+
+// compared returns the operands of a stepwise setp.
+func (e *effect) compared() (a, b string) {
+	if e.operands[2] != nil {
+		return e.operands[1].String(), e.operands[2].String()
+	}
+	return e.operands[1].String(), fmt.Sprintf("(%s)%#xull", e.operands[1].cType(), uint64(e.Operands[2].Value))
+}
+
+// emitEstimate ends the run where a comparison will change, unless something wraps. The witnesses
+// decide, but this spares them the search.
+func (e *effect) emitEstimate(out *printer) {
+	if e.Opcode != "setp" || e.writes[0].stride != stepwise || e.term(1) == e.term(2) {
+		return
+	}
+	rising, other := e.compared()
+	gain, onReaching, onPassing := e.term(1)-e.term(2), !e.hasAny("le", "gt", "ls", "hi"), !e.hasAny("lt", "ge", "lo", "hs")
+	if gain < 0 {
+		rising, other, gain, onReaching, onPassing = other, rising, -gain, onPassing, onReaching
+	}
+	for past, changes := range []bool{onReaching, onPassing} {
+		if changes {
+			out.line("END_RUN_ON_CLOSING((s%d)(%s - %s) + %dll, %d);", 8*e.operands[1].size, other, rising, past, gain)
+		}
+	}
 }

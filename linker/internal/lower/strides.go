@@ -74,9 +74,15 @@ func (e *effect) term(i int) stride {
 	return 0
 }
 
-func (e *effect) readsColumn() bool {
-	isColumn := func(o ptx.Operand) bool { return o.Name == "%tid.x" }
-	return slices.ContainsFunc(e.Operands, func(o ptx.Operand) bool { return isColumn(o) || slices.ContainsFunc(o.Elements, isColumn) })
+func (e *effect) readsColumn() bool { return e.readsSpecial("%tid.x") }
+
+func (e *effect) readsSpecial(name string) bool {
+	isIt := func(o ptx.Operand) bool { return o.Name == name }
+	return slices.ContainsFunc(e.Operands, func(o ptx.Operand) bool { return isIt(o) || slices.ContainsFunc(o.Elements, isIt) })
+}
+
+func (e *effect) hasAny(modifiers ...string) bool {
+	return slices.ContainsFunc(e.Modifiers, func(m string) bool { return slices.Contains(modifiers, m) })
 }
 
 // isInteger reports whether the instruction has only wrapping, whole integers to do with.

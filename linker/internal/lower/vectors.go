@@ -28,7 +28,7 @@ func suitsVectors(blocks []*block) bool {
 			}
 			switch s, accesses := e.address(); {
 			case !accesses:
-			case slices.ContainsFunc(e.Modifiers, func(m string) bool { return m == "v2" || m == "v4" || m == "v8" }) && s != 0:
+			case e.hasAny("v2", "v4", "v8") && s != 0:
 				return false // it is a vector already
 			case s == 0 || s == elementSize(e):
 				adjacent++
@@ -167,14 +167,16 @@ func (w row) emitRun(out *printer, root *path, leaves []*path) {
 	for _, e := range root.deciding() {
 		deciding[e] = true
 	}
-	choose := func(show func(slot int, w witness)) {
+	choose := func(isFirst bool, show func(slot int, w witness)) {
 		slot := func(of any) int {
 			slots[of] = cmp.Or(slots[of], len(slots)+1)
 			return slots[of]
 		}
 		after := func(e *effect) {
 			if witness, needed := e.witness(); needed && deciding[e] {
-				show(slot(e), witness)
+				if show(slot(e), witness); isFirst {
+					e.emitEstimate(out)
+				}
 			}
 		}
 		w.emitThread(out)
@@ -187,9 +189,9 @@ func (w row) emitRun(out *printer, root *path, leaves []*path) {
 		root.emitChoice(out, leaves, after)
 	}
 	out.line("u64 at_first[%d] = {0}; u32 path; { const u64 i = 0;", 1+len(deciding)+len(w.guesses))
-	choose(func(slot int, w witness) { out.line("at_first[%d] = %s;", slot, w.value) })
+	choose(true, func(slot int, w witness) { out.line("at_first[%d] = %s;", slot, w.value) })
 	out.line("first_path = path; } BISECT_RUN { pred steady = 1;")
-	choose(func(slot int, w witness) {
+	choose(false, func(slot int, w witness) {
 		out.line("steady &= ROSE(at_first[%d], %s, (s64)i * %d);", slot, w.value, w.stride)
 	})
 	out.line("*(steady && path == first_path ? &good : &run) = (u32)i; }")
@@ -237,7 +239,7 @@ func (b *block) withoutRecipes() *block {
 func needsV3(blocks []*block) bool {
 	return slices.ContainsFunc(blocks, func(b *block) bool {
 		return slices.ContainsFunc(b.effects, func(e *effect) bool {
-			return e.Opcode == "fma" || slices.ContainsFunc(e.Modifiers, func(m string) bool { return integralRoundings[m] != "" })
+			return e.Opcode == "fma" || e.hasAny("rni", "rmi", "rpi") || e.hasAny("rzi") && !e.hasAny("s32", "u32", "s64", "u64")
 		})
 	})
 }

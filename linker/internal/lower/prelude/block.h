@@ -72,7 +72,7 @@ HELPER __attribute__((noinline)) int run_as_one(struct goffload_launch *launch, 
   struct block b = {
       .first = {.block = &b, .ntid = {size[0], size[1], size[2]}, .ctaid = first,
                 .nctaid = {grid[0], grid[1], grid[2]}, .shared = launch->shared,
-                .dynamic_shared_at = s->dynamic_shared_at},
+                .shared_size = launch->shared_size, .dynamic_shared_at = s->dynamic_shared_at},
       .launch = launch, .points = s->points, .threads = threads, .is_gang = blocks > 1, .stride = stride, .all = ~0u,
       .exchange = (struct exchange *)launch->scratch, .fiber = s->fiber, .stack_size = s->stack_size,
   };

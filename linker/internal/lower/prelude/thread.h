@@ -38,6 +38,7 @@ struct thread {
   struct dim tid, ntid, ctaid, nctaid;
   u32 index; /* in the block */
   u8 *shared;
+  u64 shared_size;
   u8 *memory; /* null, but the vectorizer follows an offset from it where it would not follow a cast */
   u32 dynamic_shared_at;
 };
@@ -129,16 +130,21 @@ struct block {
   __asm__("" : "+r"(differ)); /* else the loop would compare, which is slower */            \
   strays = differ
 #define FOR_EACH_RUN for (u32 run; (run = strays ? count != 0 : (u32)count); index += run, x += run, count -= run)
+#define END_RUN_ON_CLOSING(gap, gain) if ((u64)(gap) - 1 < (u64)(run - 1) * (gain)) run = (u32)(((u64)(gap) - 1) / (gain)) + 1
 /* Tries the last thread, and then halves the gap between one that is good and the end of the run. */
 #define BISECT_RUN for (u32 good = 0, i = run - 1; run - good > 1; i = (good + run) / 2)
 #define ROSE(first, last, by) ((s64)((u64)(last) - (first)) == (by) && !(((first) ^ (last)) >> (8 * sizeof(last) - 1)))
 
 /* See pace.go. */
-enum { TURNS_AHEAD = 3, LARGEST_GANG = 64 };
+enum { LARGEST_GANG = 64 };
 #define FIND_BLOCK_IN_GANG if (block->is_gang) self.ctaid.x = block->first.ctaid.x + z, self.tid.z = 0
+
+/* See prefetch.go. */
+enum { TURNS_AHEAD = 3 };
 #define EACH_TURN_AHEAD _Pragma("unroll") for (u32 turn = 0; turn <= TURNS_AHEAD; turn++)
+#define IN_NEXT_TILE for (const u32 here = self.ctaid.x++; self.ctaid.x != here; self.ctaid.x = here) if (self.ntid.y > 1)
 #define PREFETCH(address, size, line) \
-  if (turn == TURNS_AHEAD) _Pragma("nounroll") for (u64 at = 0; at < (size); at += (line)) __builtin_prefetch((const u8 *)((address) + at))
+  _Pragma("nounroll") for (u64 at = 0; at < (size); at += (line)) __builtin_prefetch((const u8 *)((address) + at))
 
 /* See fold.go. */
 #define ROW_BIT (y + z * self.ntid.y < 64 ? 1ull << (y + z * self.ntid.y) : 0)
@@ -153,7 +159,7 @@ HELPER __attribute__((noinline, noreturn)) void fault(struct block *b, enum goff
   __builtin_longjmp(b->on_fault, 1);
 }
 
-INLINE pred is_shared(const struct thread *t, u64 address) { return address - (u64)t->shared < t->block->launch->shared_size; }
+INLINE pred is_shared(const struct thread *t, u64 address) { return address - (u64)t->shared < t->shared_size; }
 
 /* Local memory is scratch memory, or the part of the stack that lies below the block. */
 INLINE pred is_local(const struct thread *t, u64 address) {

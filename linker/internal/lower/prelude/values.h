@@ -40,8 +40,9 @@ typedef _Bool pred;
 FLOAT_HELPERS(f32, u32, f, __FLT_MIN__)
 FLOAT_HELPERS(f64, u64, , __DBL_MIN__)
 
-/* Converts an integral float, clamped to the range of the integer type. */
-#define CLAMP_FLOAT(T, x, low, high, nan) ((x) != (x) ? (T)(nan) : (x) <= (low) ? (T)(low) : (x) >= (high) ? (T)(high) : (T)(x))
+/* Converts a float towards zero, clamped to the range of the integer type. */
+#define CLAMP_FLOAT(T, x, low, high, nan) \
+  (__builtin_expect((x) > (low) && (x) < (high), 1) ? (T)(x) : (x) != (x) ? (T)(nan) : (x) <= (low) ? (T)(low) : (T)(high))
 INLINE s128 clamp(s128 x, s128 low, s128 high) { return x < low ? low : x > high ? high : x; }
 
 INLINE u64 low_bits(u32 count) { return count >= 64 ? ~(u64)0 : ((u64)1 << count) - 1; }
