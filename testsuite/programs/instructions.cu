@@ -157,6 +157,13 @@ __global__ void conversions(int *failedLine) {
   R(-3u, "cvt.rmi.s32.f32" ONE, f(-2.1f))
   R(3, "cvt.rpi.u32.f64" ONE, d(2.1))
   R(0x7fffffff, "cvt.rzi.s32.f32" ONE, f(3e9f))
+  R(0x7fffffff, "cvt.rzi.s32.f32" ONE, f(0x1p31f))
+  R(0x80000001, "cvt.rzi.s32.f64" ONE, d(-2147483647.9))
+  R(0x80000000, "cvt.rzi.s32.f64" ONE, d(-2147483648.9))
+  R(0xfffffffe, "cvt.rzi.u32.f64" ONE, d(4294967294.9))
+  R(-2u, "cvt.rzi.s32.f16" ONE, h(0xc180)) // -2.75
+  R(0x80000000, "cvt.rzi.s32.f16" ONE, h(0xfc00)) // minus infinity
+  R(0, "cvt.rzi.u32.f32" ONE, f(-0.5f))
   R(0, "cvt.rzi.u32.f32" ONE, f(-5))
   R(0, "cvt.rzi.s32.f32" ONE, f(kNaN))
   L(0xffffffffffffffff, "cvt.rzi.u64.f32" ONE, f(kInfinity))

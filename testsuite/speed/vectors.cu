@@ -13,6 +13,11 @@
 // RUN: llvm-objdump -d v3.so | FileCheck %s --check-prefix=V3 --implicit-check-not=fmaf@plt
 // V3: vfmadd{{...}}ps {{.*}}%ymm
 
+// RUN: %builtin -O2 -c -save-temps %s && FileCheck %s --check-prefix=TILE < vectors-cuda-cpu.c
+// TILE-LABEL: /* _Z5tiled
+// TILE: IN_NEXT_TILE {
+// TILE: PREFETCH(
+
 #include <assert.h>
 #include <sys/mman.h>
 
@@ -27,6 +32,9 @@ __global__ void strided(float *x, int n) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) x[i] = x[i] * 2 + 1;
 }
 
+// The last block's next tile is past the end.
+__global__ void tiled(float *x, int width) { x[threadIdx.y * width + blockIdx.x * blockDim.x + threadIdx.x] += blockIdx.x; }
+
 int main() {
   enum { N = 1003, PAGE = 4096 };
   char *pages = (char *)mmap(nullptr, 2 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -38,4 +46,8 @@ int main() {
   strided<<<3, 64>>>(x, N);
   assert(cudaDeviceSynchronize() == cudaSuccess);
   for (int i = 0; i < N; i++) assert(x[i] == 4 * i + 3);
+
+  tiled<<<4, dim3(16, 8)>>>(x + N - 512, 64);
+  assert(cudaDeviceSynchronize() == cudaSuccess);
+  for (int i = N - 512, column = 0; i < N; i++, column++) assert(x[i] == 4 * i + 3 + column % 64 / 16);
 }
