@@ -44,12 +44,10 @@ func (w row) findFold(leaves []*path) *fold {
 
 // keepsStrides reports whether a result follows its stride exactly, even if it wraps.
 func (e *effect) keepsStrides(exact map[*register]bool) bool {
-	if e.unknown || e.solitary || e.Guard != nil || len(e.writes) != 1 || !e.writes[0].stride.known() || !slices.Contains(cheap, e.Opcode) ||
-		slices.ContainsFunc(e.reads, func(r *register) bool { return !exact[r] && (r.recipe == nil || r.recipe.perThread) }) {
+	if e.unknown || e.solitary || e.Guard != nil || len(e.writes) != 1 || !e.writes[0].stride.known() || !slices.Contains(cheap, e.Opcode) {
 		return false
 	}
-	uniform := !e.readsColumn() && !slices.ContainsFunc(e.reads, func(r *register) bool { return r.stride != 0 })
-	return uniform || e.Opcode == "mov" || e.Opcode == "add" || e.Opcode == "sub"
+	return e.isLinear() && !slices.ContainsFunc(e.reads, func(r *register) bool { return !exact[r] && (r.recipe == nil || r.recipe.perThread) })
 }
 
 // emitChoice folds the row if its first run is all of it and stays in the loop, and otherwise unfolds it.

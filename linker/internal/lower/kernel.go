@@ -85,24 +85,28 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 	s := k.cut()
 	frameSize := alignUp(k.frameSize, k.frameAlign)
 	points, suits, gangs := make([]string, len(s.points)), fast && s.suitsVectors(), frameSize == 0 && s.suitsGangs(shared)
+	inLockstep := map[bool]int{true: 1}[suits && s.findLockstep()]
 	for i, r := range s.regions {
 		name, vectorized := fmt.Sprintf("%s_region%d", k.cName, i), suits && r.isVectorized()
 		version := func(attributes, name, part string, vectorized bool) {
 			out.line("static void %s(THREADS)%s;", name, m.label(k, part))
 			m.open(out, fmt.Sprintf("%sstatic void %s(THREADS)", attributes, name))
 			shared.declare(out)
-			out.line("REGION(%d, %d); EACH_ROW {", s.savedSize, k.frameAlign)
+			out.line("REGION(%d, %d, %d); EACH_ROW {", s.savedSize, k.frameAlign, inLockstep)
 			if gangs {
 				out.line("FIND_BLOCK_IN_GANG;")
 			}
 			if suits {
 				prefetchNextTile(out, r)
 			}
-			if prefetchLaterTurn(out, r); vectorized {
-				emitVectorized(out, r, len(s.points) > 1)
-			} else { // if each thread runs to its end, one frame serves all
-				emitLoop(out, r, frameSize*int64(min(len(s.points)-1, 1)), len(s.points) > 1)
-			}
+			prefetchLaterTurn(out, r)
+			emitRow(out, r, func() {
+				if vectorized {
+					emitVectorized(out, r, len(s.points) > 1)
+				} else { // if each thread runs to its end, one frame serves all
+					emitLoop(out, r, frameSize*int64(min(len(s.points)-1, 1)), len(s.points) > 1)
+				}
+			})
 			out.line("} END_REGION; }")
 		}
 		versions := name + ", " + name
@@ -149,7 +153,7 @@ func emitLoop(out *printer, r region, frameSize int64, waits bool) {
 		out.line("{")
 		for _, reg := range live[i] {
 			if reg.saved {
-				out.line("  %s = SAVED(%s, %d);", reg, reg.cType(), reg.offset)
+				out.line("  %s = %s;", reg, reg.restored("i"))
 			}
 		}
 		out.line("  goto L%d; }", entry.id)
@@ -174,7 +178,7 @@ func emitRegion(out *printer, blocks []*block, waits bool) {
 		if b.wait != "" {
 			point = b.next.point
 			for _, reg := range b.next.live {
-				if written[reg] && reg.saved {
+				if written[reg] && reg.saved && !reg.keptByRow {
 					out.line("  SAVED(%s, %d) = %s;", reg.cType(), reg.offset, reg)
 				}
 			}
@@ -185,6 +189,7 @@ func emitRegion(out *printer, blocks []*block, waits bool) {
 		out.line("  goto done;")
 	}
 	if out.line("done:;"); waits {
+		emitKeeping(out, blocks)
 		out.line("GO_ON;")
 	}
 }

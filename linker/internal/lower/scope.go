@@ -36,6 +36,7 @@ type register struct {
 	assignments int
 	stride      stride
 	recipe      *recipe // if it is computed again after a wait, and not saved
+	keptByRow   bool    // it is saved, but only for a row's first thread
 }
 
 func (r *register) String() string { return "r" + strconv.Itoa(r.id) }

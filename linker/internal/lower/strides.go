@@ -92,6 +92,16 @@ func (e *effect) isInteger() bool {
 	})
 }
 
+func (e *effect) loadsParameter() bool {
+	return e.Opcode == "ld" && e.hasAny("param") && len(e.reads) == 0
+}
+
+// isLinear reports whether a result with a known stride follows it exactly, even if it wraps, provided that the operands do.
+func (e *effect) isLinear() bool {
+	uniform := !e.readsColumn() && !slices.ContainsFunc(e.reads, func(r *register) bool { return r.stride != 0 })
+	return uniform || slices.Contains([]string{"mov", "add", "sub", "shl", "mul", "mad"}, e.Opcode) && !e.hasAny("wide")
+}
+
 func (e *effect) result() stride {
 	uniform := true
 	for _, r := range e.reads {
@@ -181,8 +191,7 @@ const maxRecipe = 24
 func (k *body) findRecipes() {
 	for _, b := range k.blocks {
 		for _, e := range b.effects {
-			isParameter := e.Opcode == "ld" && slices.Contains(e.Modifiers, "param") && len(e.reads) == 0
-			if e.solitary || e.unknown || e.Guard != nil || !isParameter && !slices.Contains(cheap, e.Opcode) ||
+			if e.solitary || e.unknown || e.Guard != nil || !e.loadsParameter() && !slices.Contains(cheap, e.Opcode) ||
 				slices.ContainsFunc(e.writes, func(r *register) bool { return r.assignments > 1 }) {
 				continue
 			}

@@ -116,14 +116,16 @@ func emitVectorized(out *printer, r region, waits bool) {
 	f := w.findFold(leaves)
 	var differences []string
 	for _, reg := range w.guesses {
-		differences = append(differences, fmt.Sprintf("STRAYS(%s, %d, %d)", reg.cType(), reg.offset, reg.stride))
+		if !reg.keptByRow {
+			differences = append(differences, fmt.Sprintf("STRAYS(%s, %d, %d)", reg.cType(), reg.offset, reg.stride))
+		}
 	}
 	if out.line("pred strays = 0;"); len(differences) > 0 {
 		out.line("if (%s) { CHECK_GUESSES(%s); }", map[bool]string{false: "1", true: "!IS_FOLDED"}[f != nil], strings.Join(differences, " | "))
 	}
 	out.line("FOR_EACH_RUN { u32 first_path = 0;")
 	for _, reg := range w.guesses {
-		out.line("const %s first_%s = SAVED_AT(%[1]s, %[3]d, index);", reg.cType(), reg, reg.offset)
+		out.line("const %s first_%s = %s;", reg.cType(), reg, reg.restored("0"))
 	}
 	if len(leaves) > 1 {
 		w.emitRun(out, root, leaves)
@@ -154,7 +156,7 @@ func (w row) emitLeaf(out *printer, blocks []*block, waits bool) {
 	out.line("AT_ONCE(run) { __label__ %s;", strings.Join(labels, ", "))
 	w.emitThread(out)
 	for _, reg := range w.loads {
-		out.line("  %s = SAVED(%s, %d);", reg, reg.cType(), reg.offset)
+		out.line("  %s = %s;", reg, reg.restored("i"))
 	}
 	out.line("  goto L%d;", w.entries[0].id)
 	emitRegion(out, blocks, waits)
@@ -198,7 +200,7 @@ func (w row) emitRun(out *printer, root *path, leaves []*path) {
 }
 
 func (r *register) guess() string {
-	return fmt.Sprintf("(%s)(first_%s + (%[1]s)i * (%[1]s)%[3]d)", r.cType(), r, r.stride)
+	return fmt.Sprintf("ALONG_ROW(first_%s, i, %d)", r, r.stride)
 }
 
 func (w row) emitThread(out *printer) {

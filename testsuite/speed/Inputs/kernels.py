@@ -9,6 +9,7 @@ import sys
 
 rng = random.Random(int(sys.argv[1]))
 VARIABLES = ["a", "b", "c"]
+MEETINGS = ["share", "share", "share", "loop", "loop", "all or none", "either", "leave"]
 EDGES = [0, 1, 2, 3, 5, 17, 31, 64, 100, 255, 0x7FF0, 0xFFF0, 0x7FFFFFF0, 0x80000000, 0xFFFFFFF0]
 
 
@@ -32,12 +33,12 @@ def statements(depth: int, together: bool) -> str:
 
 
 def statement(depth: int, together: bool) -> str:
-    kinds = ["assign", "step", "store", "load"] + ["if", "if", "walk", "stride"] * (depth > 0) + ["share", "share", "loop"] * (together and depth > 0)
+    kinds = ["assign", "step", "store", "load"] + ["if", "if", "walk", "stride"] * (depth > 0) + MEETINGS * (together and depth > 0)
     match rng.choice(kinds):
         case "assign":
             return f"{rng.choice(VARIABLES)} = {value()};"
         case "step":
-            return f"{rng.choice(VARIABLES)} += {rng.choice(['1', 'n', 'm'])};"
+            return f"{rng.choice(VARIABLES)} += {rng.choice(['1', 'n', 'm', 'threadIdx.y'])};"
         case "store":  # "same" is "out" under another name
             return f"out[g] = same[g] * 3 + {value()};"
         case "load":
@@ -51,7 +52,19 @@ def statement(depth: int, together: bool) -> str:
             return f"for ({rng.choice(['int', 'size_t'])} k = g; k < n * 90; {step}) {{ sum = sum * 3 + in[k]; {statement(rng.randrange(depth), False)} }}"
         case "share":
             return f"s[own] = {value()} + sum; __syncthreads(); if ({condition()}) sum += s[own + {rng.randrange(4)}]; __syncthreads();"
-    return f"for (u32 k = n; k; k /= 4) {{ a += k; {statements(depth - 1, True)} }}"
+        case "all or none":
+            return f"if ({rng.choice(['m & 64', 'blockIdx.x % 2'])}) {{ {statements(depth - 1, True)} }}"
+        case "either":  # one barrier, in two places
+            return f"if ({condition()}) {{ {statement(0, False)} __syncthreads(); }} else {{ __syncthreads(); {statement(0, False)} }}"
+        case "leave":
+            return f"if ({condition()}) {{ out[g] += a; return; }}"
+    return loop(depth)
+
+
+def loop(depth: int) -> str:
+    """All threads go round it together, with counters that may wrap."""
+    step = f"{rng.choice(VARIABLES)} += {rng.choice(['k', 'm', 't', 'threadIdx.y * m', 'b', 'b * 3'])};"
+    return f"for (u32 k = n; k; k /= 4) {{ a += k; {statements(depth - 1, True)} {step} {rng.choice(['', '__syncthreads();', '__syncthreads();'])} }}"
 
 
 print("#include <stdio.h>\ntypedef unsigned u32;")
@@ -61,7 +74,7 @@ for i in range(count):
   __shared__ u32 s[260];
   u32 t = threadIdx.x, own = threadIdx.y * blockDim.x + t, all = blockDim.x * blockDim.y, g = blockIdx.x * all + own;
   u32 a = t, b = n, c = g + m, sum = 0;
-  {"if (own == 0) s[all] = s[all + 1] = s[all + 2] = 0; " + statements(3, True) if i % 2 else statements(3, False)}
+  {"s[own] = 0; if (own == 0) s[all] = s[all + 1] = s[all + 2] = 0; " + (statements(3, True) if i % 4 == 1 else loop(2)) if i % 2 else statements(3, False)}
   out[g] += sum + a + 3 * b + 5 * c;
 }}""")
 print(f"void (*const kernels[])(u32 *, const u32 *, const u32 *, u32, u32) = {{{', '.join(f'k{i}' for i in range(count))}}};")

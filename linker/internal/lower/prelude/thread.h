@@ -93,7 +93,8 @@ struct block {
   (sizeof(struct exchange) + sizeof(u32) + sizeof(u8) + (saved_size) + (frame_size) + (frame_align) / GOFFLOAD_THREAD_GRANULE)
 
 /* The names that a region's code uses: these for all its threads... */
-#define REGION(saved_size, frame_align)                                       \
+#define REGION(saved_size, frame_align, lockstep)                             \
+  enum { IN_LOCKSTEP = (lockstep) }; /* see lockstep.go */                    \
   u8 *const params = (u8 *)block->launch->params, *const saved = block->saved; \
   struct exchange *const exchange = block->exchange;                          \
   u32 *const next = block->next, any = 0, all = ~0u;                          \
@@ -113,11 +114,12 @@ struct block {
   u8 *const frame = frames + (index + i) * (frame_size); \
   u32 goes_to
 
-#define GO_ON next[index + i] = goes_to, any |= goes_to, all &= goes_to
-#define END_REGION block->any |= any, block->all &= all
+#define GO_ON if (IN_LOCKSTEP) any = all = goes_to; else next[index + i] = goes_to, any |= goes_to, all &= goes_to
+#define END_REGION block->any |= any, block->all &= all; if (IN_LOCKSTEP) next[0] = any
 
 #define SAVED_AT(T, offset, thread) ((T *)(saved + (offset) * stride))[thread]
 #define SAVED(T, offset) SAVED_AT(T, offset, index + i)
+#define ALONG_ROW(value, threads, step) (__typeof__(value))((value) + (__typeof__(value))(threads) * (__typeof__(value))(step))
 
 #define ONE_BY_ONE _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)") for (u64 i = 0; i < count; i++)
 
