@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -35,7 +36,7 @@ const (
 type rule struct {
 	names string // separated by spaces
 	// others matches macros that follow the rule without a flag of their own.
-	others *regexp.Regexp
+	others func() *regexp.Regexp
 	action action
 	in     target.Kinds
 	// Some rules hold only where InstructionSets has this answer.
@@ -53,7 +54,7 @@ const (
 )
 
 // extensions matches what -march and its kin add to the baseline.
-var extensions = regexp.MustCompile(`^__(S?SSE|AVX|AMX|FMA|F16C|BMI|POPCNT|LZCNT|MOVBE|MOVDIR|XSAVE|CRC32|LAHF|AES|VAES|V?PCLMUL|SHA|ADX|` +
+var extensions = lazy.Regexp(`^__(S?SSE|AVX|AMX|FMA|F16C|BMI|POPCNT|LZCNT|MOVBE|MOVDIR|XSAVE|CRC32|LAHF|AES|VAES|V?PCLMUL|SHA|ADX|` +
 	`RDRND|RDSEED|RDPID|FSGSBASE|PRFCHW|CLFLUSHOPT|CLWB|GFNI|INVPCID|PKU|RTM|EVEX)\w*__$`)
 
 var rules = []rule{
@@ -120,7 +121,7 @@ func Flags(kind target.Kinds, choice Choice) []string {
 func Why(name string, choice Choice, kinds ...target.Kinds) string {
 	for _, kind := range kinds {
 		for _, r := range rules {
-			named := slices.Contains(strings.Fields(r.names), name) || r.others != nil && r.others.MatchString(name)
+			named := slices.Contains(strings.Fields(r.names), name) || r.others != nil && r.others().MatchString(name)
 			if named && r.holds(kind, choice) {
 				return [...]string{keep: "kept", hide: "hidden", add: "added"}[r.action] + ": " + r.why
 			}

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"goffload/internal/lazy"
 )
 
 // HostTriple is the one host that goffload builds for. It is also the triple
@@ -56,19 +58,19 @@ var (
 )
 
 var spellings = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	family  Family
 }{
-	{regexp.MustCompile(`^cpu$`), CPU},
-	{regexp.MustCompile(`^sm_[1-9][0-9][0-9]?[af]?$`), NVPTX},
-	{regexp.MustCompile(`^gfx[0-9][0-9a-f]+$`), AMDGCN},
-	{regexp.MustCompile(`^spirv64$`), SPIRV},
+	{lazy.Regexp(`^cpu$`), CPU},
+	{lazy.Regexp(`^sm_[1-9][0-9][0-9]?[af]?$`), NVPTX},
+	{lazy.Regexp(`^gfx[0-9][0-9a-f]+$`), AMDGCN},
+	{lazy.Regexp(`^spirv64$`), SPIRV},
 }
 
 // ParseArch reads an architecture's name.
 func ParseArch(name string) (Arch, error) {
 	for _, s := range spellings {
-		if s.pattern.MatchString(name) {
+		if s.pattern().MatchString(name) {
 			return Arch{s.family, name}, nil
 		}
 	}

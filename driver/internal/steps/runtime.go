@@ -14,6 +14,7 @@ import (
 	"goffload/bundler"
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
+	"goffload/internal/lazy"
 	"goffload/internal/target"
 )
 
@@ -32,10 +33,10 @@ type ABI struct {
 
 var vendors = map[target.Language]struct {
 	name      string
-	functions *regexp.Regexp
+	functions func() *regexp.Regexp
 }{
-	target.CUDA:   {"NVIDIA's", regexp.MustCompile(`^(__)?cuda[A-Z]`)},
-	target.OpenMP: {"LLVM's", regexp.MustCompile(`^(__tgt_|__kmpc_push_target|omp_target_|omp_get_mapped_ptr|ompx_dump_|llvm_omp_target_(alloc|free|lock|unlock|dynamic))`)},
+	target.CUDA:   {"NVIDIA's", lazy.Regexp(`^(__)?cuda[A-Z]`)},
+	target.OpenMP: {"LLVM's", lazy.Regexp(`^(__tgt_|__kmpc_push_target|omp_target_|omp_get_mapped_ptr|ompx_dump_|llvm_omp_target_(alloc|free|lock|unlock|dynamic))`)},
 }
 
 // ChooseRuntimes takes the files of a link, goffload's runtime among them. For each ABI
@@ -109,7 +110,7 @@ func (s ChooseRuntimes) survey(files []string) []usage {
 		_ = bundler.Walk(path, func(o bundler.Object) error {
 			symbols, err := o.Symbols()
 			for i, abi := range s.ABIs {
-				usages[i].add(o, o.Name(cmp.Or(s.Sources[path], path)), symbols, vendors[abi.Language].functions)
+				usages[i].add(o, o.Name(cmp.Or(s.Sources[path], path)), symbols, vendors[abi.Language].functions())
 			}
 			return err
 		})

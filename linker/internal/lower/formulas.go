@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A formula is an instruction that computes one value from others.
@@ -147,7 +148,7 @@ var formulas = []formula{
 	{"testp.subnormal", floats, "pred T", "__builtin_issubnormal($1)"},
 }
 
-var formulasByMnemonic = func() map[string]formula {
+var formulasByMnemonic = sync.OnceValue(func() map[string]formula {
 	index := map[string]formula{}
 	for _, f := range formulas {
 		for _, t := range f.types {
@@ -155,7 +156,7 @@ var formulasByMnemonic = func() map[string]formula {
 		}
 	}
 	return index
-}()
+})
 
 var operandTypes = slices.Concat(predicate, values, halves)
 
@@ -165,7 +166,7 @@ func (in *instruction) formula() {
 	if t.isFloat() {
 		mode = in.takeFloatMode()
 	}
-	f, ok := formulasByMnemonic[strings.Join(slices.Concat([]string{in.Opcode}, in.left, []string{string(t)}), ".")]
+	f, ok := formulasByMnemonic()[strings.Join(slices.Concat([]string{in.Opcode}, in.left, []string{string(t)}), ".")]
 	if !ok {
 		in.refuse()
 	}

@@ -42,7 +42,7 @@ func TestPreludeHasNoWarnings(t *testing.T) {
 
 func TestEveryFormulaIsC(t *testing.T) {
 	var body strings.Builder
-	for mnemonic, f := range formulasByMnemonic {
+	for mnemonic, f := range formulasByMnemonic() {
 		fmt.Fprintf(&body, "%s x%s;\n", mnemonic, strings.Repeat(", x", len(strings.Fields(f.signature))-1))
 	}
 	source := lowerText(t, kernel(body.String()))
