@@ -35,6 +35,9 @@ type Job struct {
 	// OnlyLinks says that clang does nothing but run a linker, with a command that depends only on
 	// its arguments and on what is installed.
 	OnlyLinks bool
+	// FromSource takes the place of a job that reads bitcode, if that has anything to report.
+	// It writes the same outputs, and can say where in the source the fault is.
+	FromSource *Job
 }
 
 // A Parse describes a job in which clang reads a source, which is its last argument.

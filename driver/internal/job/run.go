@@ -23,6 +23,14 @@ func (r Result) Succeeded() bool { return r.Ran && r.Err == nil }
 // An Executor runs one job. The cache, the launcher and the trace are executors in front of another.
 type Executor func(context.Context, *Job) Result
 
+func (run Executor) explained(ctx context.Context, j *Job) Result {
+	result := run(ctx, j)
+	if j.FromSource != nil && len(result.Stderr) > 0 && ctx.Err() == nil {
+		return run(ctx, j.FromSource)
+	}
+	return result
+}
+
 // Run starts each job once those before it have succeeded, up to limit at a time. A failure
 // stops only the jobs that depend on it, so that every pass gets to report its errors.
 // Run returns when nothing is left running.
@@ -56,7 +64,7 @@ func (g Graph) Run(ctx context.Context, limit int, run Executor) []Result {
 			i := ready[0]
 			ready = ready[1:]
 			group.Go(func() error {
-				results[i] = run(ctx, &g[i])
+				results[i] = run.explained(ctx, &g[i])
 				finished <- i
 				return nil
 			})

@@ -156,10 +156,15 @@ func (p *planner) cudaRelocatable(host pass, devices []pass, targets cudaTargets
 
 // cudaHost adds the host pass, with an empty file for the device code.
 func (p *planner) cudaHost(host pass) {
-	c := p.dumping(host).with("-Xclang", "-fcuda-include-gpubinary", "-Xclang", os.DevNull)
-	if p.staysIR() {
-		p.runPass(c.with("-Xclang", "-disable-llvm-passes"), c.temp(".ll"), "-S", "-emit-llvm")
-	} else {
+	host = host.with("-Xclang", "-fcuda-include-gpubinary", "-Xclang", os.DevNull)
+	c := p.dumping(host)
+	switch unoptimized := c.with("-Xclang", "-disable-llvm-passes"); {
+	case p.staysIR():
+		p.runPass(unoptimized, c.temp(".ll"), "-S", "-emit-llvm")
+	case p.splitsHost(host):
+		p.runPass(unoptimized, c.temp(".bc"), "-c", "-emit-llvm")
+		p.generateForHost(host, c.temp(".bc"))
+	default:
 		p.runPass(c, p.hostObject(c.source), "-c")
 	}
 }

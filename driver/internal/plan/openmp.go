@@ -134,8 +134,7 @@ func (p *planner) openMP(s *source) error {
 	case p.WritesBesideOutput(): // the names of those files are fixed by the front end
 		p.runPass(host, object, "-c")
 	default:
-		args := slices.Concat(p.For(target.OpenMPHost, target.Arch{}), []string{"-c", module, "-o", object})
-		p.repeatable(p.command(s, "generate code", args, []string{module}, object), s).Target = host.target()
+		p.generateForHost(host, module)
 	}
 	step := steps.AttachContainers{Archs: archs, Hide: p.Hides()}
 	p.attach(host, step, append(objects, p.compareLayouts(host, devices)...), steps.EditHostIR{Hide: p.Hides()})

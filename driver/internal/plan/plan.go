@@ -214,3 +214,10 @@ func (p *planner) add(s *source, j job.Job) *job.Job {
 	p.graph = append(p.graph, j)
 	return &p.graph[len(p.graph)-1]
 }
+
+// takeBack removes the last job from the graph, and returns it.
+func (p *planner) takeBack() *job.Job {
+	last := p.graph[len(p.graph)-1]
+	p.graph = p.graph[:len(p.graph)-1]
+	return &last
+}
