@@ -102,4 +102,8 @@ static __device__ __forceinline__ float nanf(const char *) { return __builtin_bi
 #if defined(__GOFFLOAD_EXPORT_KERNELS)
 #undef __global__
 #define __global__ __attribute__((global, visibility("default")))
+/* Thrust and CUB hide their kernels, and a function cannot have two visibilities. */
+#if !defined(CCCL_DETAIL_KERNEL_ATTRIBUTES)
+#define CCCL_DETAIL_KERNEL_ATTRIBUTES __attribute__((global, visibility("hidden")))
+#endif
 #endif
