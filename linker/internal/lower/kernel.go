@@ -84,7 +84,7 @@ func (m *module) emitRegions(out *printer, k *function, shared sharedLayout) (sc
 	}
 	s := k.cut()
 	frameSize := alignUp(k.frameSize, k.frameAlign)
-	points, suits, gangs := make([]string, len(s.points)), fast && s.suitsVectors(), frameSize == 0 && s.suitsGangs(shared)
+	points, suits, gangs := make([]string, len(s.points)), fast && s.suitsVectors(), fast && frameSize == 0 && s.suitsGangs(shared)
 	inLockstep := map[bool]int{true: 1}[suits && s.findLockstep()]
 	for i, r := range s.regions {
 		name, vectorized := fmt.Sprintf("%s_region%d", k.cName, i), suits && r.isVectorized()

@@ -40,12 +40,12 @@ func walksTogether(loop []*block) (walks bool) {
 	return walks && (count <= short || suitsVectors(loop))
 }
 
-// suitsGangs reports whether neighbouring blocks should take the turns of a grid-stride loop together, and
-// so walk through memory in order. They have to share nothing, and raise no fault that names a block.
+// suitsGangs reports whether neighbouring blocks should run as one. They then take the turns of a grid-stride
+// loop together, and so walk through memory in order, or with no loop at all they share the cost of starting.
+// They have to share nothing else, and raise no fault that names a block.
 func (s schedule) suitsGangs(shared sharedLayout) (suits bool) {
 	const saved = 128 // bytes for each thread, which have to stay in the cache
-	if len(s.waits) == 1 || shared.used > 0 || s.savedSize > saved ||
-		slices.ContainsFunc(s.waits[1:], func(wait string) bool { return wait != "WAIT_PACE" }) {
+	if shared.used > 0 || s.savedSize > saved || slices.ContainsFunc(s.waits[1:], func(wait string) bool { return wait != "WAIT_PACE" }) {
 		return false
 	}
 	for _, b := range reachable(s.points[:1], true) {
@@ -55,6 +55,9 @@ func (s schedule) suitsGangs(shared sharedLayout) (suits bool) {
 			}
 			suits = suits || e.readsSpecial("%nctaid.x")
 		}
+	}
+	if len(s.waits) == 1 {
+		return s.regions[0].isVectorized()
 	}
 	return suits
 }

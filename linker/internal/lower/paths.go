@@ -101,19 +101,22 @@ func (p *path) emitChoice(out *printer, leaves []*path, after func(*effect)) {
 	out.line("}")
 }
 
-// deciding returns the instructions that the choice among the paths may depend on.
-func (p *path) deciding() (effects []*effect) {
+// findDeciding adds the instructions that the choice among the paths may depend on to a set, and
+// returns the registers that they read.
+func (p *path) findDeciding(deciding map[*effect]bool) (reads []*register) {
 	if p.arms == nil {
 		return nil
 	}
-	reads := []*register{p.rest.guard}
-	for _, e := range p.decides {
-		reads = append(reads, e.reads...)
+	reads = slices.Concat([]*register{p.rest.guard}, p.arms[0].findDeciding(deciding), p.arms[1].findDeciding(deciding))
+	for _, e := range slices.Backward(p.decides) {
+		if slices.ContainsFunc(e.writes, func(r *register) bool { return slices.Contains(reads, r) }) {
+			deciding[e], reads = true, append(reads, e.reads...)
+		}
 	}
 	for _, r := range recipesFor(reads) {
-		effects = append(effects, r.effect)
+		deciding[r.effect] = true
 	}
-	return slices.Concat(effects, p.decides, p.arms[0].deciding(), p.arms[1].deciding())
+	return reads
 }
 
 // A witness is a value that shows whether threads between two others go the same way as both.

@@ -166,9 +166,7 @@ func (w row) emitLeaf(out *printer, blocks []*block, waits bool) {
 // emitRun shortens the run to threads that are sure to take the path of its first.
 func (w row) emitRun(out *printer, root *path, leaves []*path) {
 	deciding, slots := map[*effect]bool{}, map[any]int{}
-	for _, e := range root.deciding() {
-		deciding[e] = true
-	}
+	root.findDeciding(deciding)
 	choose := func(isFirst bool, show func(slot int, w witness)) {
 		slot := func(of any) int {
 			slots[of] = cmp.Or(slots[of], len(slots)+1)

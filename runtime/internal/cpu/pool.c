@@ -23,6 +23,13 @@ struct worker {
   struct worker *next;
 };
 
+/* Chunks of blocks are dealt to the workers in turn, and the same way in each launch. So a worker
+ * finds in its own cache what it used in the last. */
+struct hand {
+  _Alignas(64) goffload_u64 next; /* the first block of a chunk */
+  bool held;
+};
+
 /* A grid lives on the stack of the thread that runs it, and helpers join in. */
 struct grid {
   const struct goffload_kernel *kernel;
@@ -31,8 +38,8 @@ struct grid {
   goffload_u32 places, joined, busy;
   struct goffload_outcome outcome;
   struct grid *newer;
+  struct hand *hands; /* one for each place */
   _Alignas(64) int abandoned;
-  _Alignas(64) goffload_u64 next_block;
   _Alignas(64) goffload_u64 workspace[8];
 };
 
@@ -56,10 +63,29 @@ static bool reserve(struct buffer *b, size_t size) {
   return b->start && mprotect(b->start + b->size, PAGE, PROT_NONE) == 0;
 }
 
-/* Blocks start in order, so one that waits for an earlier one is not kept waiting. */
+#define PEEK(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
+
+/* Returns the first block of a worker's next chunk. It takes another's once it has none, and passes
+ * over none that nobody holds. So a block that waits for an earlier one is not kept waiting. */
+static goffload_u64 take_chunk(struct grid *g, goffload_u32 place) {
+  while (!PEEK(g->abandoned)) {
+    struct hand *from = &g->hands[place];
+    goffload_u64 first = PEEK(from->next);
+    bool idle = first >= g->blocks;
+    if (idle || PEEK(g->joined) < g->places)
+      for (struct hand *h = g->hands; h < g->hands + g->places; h++) {
+        goffload_u64 next = PEEK(h->next);
+        if (next < first && (idle || !PEEK(h->held))) from = h, first = next;
+      }
+    if (first >= g->blocks) break;
+    if (__atomic_compare_exchange_n(&from->next, &first, first + g->chunk * g->places, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) return first;
+  }
+  return g->blocks;
+}
+
 static struct goffload_outcome run_blocks(struct grid *g, struct goffload_launch *launch) {
   const goffload_u32 *size = launch->grid;
-  for (goffload_u64 n; (n = __atomic_fetch_add(&g->next_block, g->chunk, __ATOMIC_RELAXED)) < g->blocks;) {
+  for (goffload_u64 n; (n = take_chunk(g, launch->worker)) < g->blocks;) {
     goffload_u32 x = n % size[0], y = n / size[0] % size[1], z = n / size[0] / size[1];
     for (goffload_u64 end = n + g->chunk; n < end && n < g->blocks; n++) {
       int status = g->kernel->run(launch, x, y, z);
@@ -91,19 +117,19 @@ static void close_grid(struct grid *g) {
     if (*at == g) return __atomic_store_n(at, g->newer, __ATOMIC_RELAXED);
 }
 
-/* Works on a grid until it has no block left to start. The lock is held before and after. */
-static void join(struct grid *g) {
+/* Works on a grid until it has no block left to start, in a thread's usual place if that is free.
+ * The lock is held before and after. */
+static void join(struct grid *g, goffload_u32 usual) {
   struct worker *w = pool.spare ? pool.spare : calloc(1, sizeof *w);
-  goffload_u32 index = g->joined++;
   if (w) pool.spare = w->next;
-  if (g->joined == g->places) close_grid(g);
+  goffload_u32 index = usual % g->places;
+  while (g->hands[index].held) index = (index + 1) % g->places;
+  __atomic_store_n(&g->hands[index].held, true, __ATOMIC_RELAXED);
+  if (__atomic_add_fetch(&g->joined, 1, __ATOMIC_RELAXED) == g->places) close_grid(g);
   __atomic_add_fetch(&g->busy, 1, __ATOMIC_RELAXED);
   pthread_mutex_unlock(&pool.lock);
   struct goffload_outcome outcome = work(g, w, index);
-  if (outcome.status != GOFFLOAD_DONE) {
-    __atomic_store_n(&g->next_block, g->blocks, __ATOMIC_RELAXED);
-    __atomic_store_n(&g->abandoned, 1, __ATOMIC_RELAXED);
-  }
+  if (outcome.status != GOFFLOAD_DONE) __atomic_store_n(&g->abandoned, 1, __ATOMIC_RELAXED);
   pthread_mutex_lock(&pool.lock);
   if (w) w->next = pool.spare, pool.spare = w;
   if (g->outcome.status == GOFFLOAD_DONE) g->outcome = outcome;
@@ -111,8 +137,8 @@ static void join(struct grid *g) {
   if (__atomic_sub_fetch(&g->busy, 1, __ATOMIC_RELAXED) == 0 && index != 0) pthread_cond_broadcast(&pool.left);
 }
 
-static bool has_work(const void *unused) { return (void)unused, __atomic_load_n(&pool.open, __ATOMIC_RELAXED); }
-static bool is_done(const void *g) { return !__atomic_load_n(&((const struct grid *)g)->busy, __ATOMIC_RELAXED); }
+static bool has_work(const void *unused) { return (void)unused, PEEK(pool.open); }
+static bool is_done(const void *g) { return !PEEK(((const struct grid *)g)->busy); }
 
 /* Waits with the lock held before and after. Waking takes longer than many a kernel, so it first polls for a while. */
 static void await(pthread_cond_t *signal, bool (*holds)(const void *), const void *subject) {
@@ -122,9 +148,9 @@ static void await(pthread_cond_t *signal, bool (*holds)(const void *), const voi
   for (pthread_mutex_lock(&pool.lock); !holds(subject);) pthread_cond_wait(signal, &pool.lock);
 }
 
-static void *help(void *unused) {
-  for (pthread_mutex_lock(&pool.lock);; join(pool.open)) await(&pool.opened, has_work, NULL);
-  return unused;
+static void *help(void *place) {
+  for (pthread_mutex_lock(&pool.lock);; join(pool.open, (goffload_u32)(size_t)place)) await(&pool.opened, has_work, NULL);
+  return NULL;
 }
 
 /* Fewer helpers than asked for only cost time. They take no signal but their own faults. */
@@ -134,7 +160,7 @@ static void hire(goffload_u32 helpers) {
   static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGPROF};
   for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(&blocked, faults[i]);
   pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  for (pthread_t thread; pool.helpers < helpers && pthread_create(&thread, NULL, help, NULL) == 0;) {
+  for (pthread_t thread; pool.helpers < helpers && pthread_create(&thread, NULL, help, (void *)(size_t)(pool.helpers + 1)) == 0;) {
     pthread_detach(thread);
     pool.helpers++;
   }
@@ -155,6 +181,9 @@ struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, 
   g.places = g.blocks < r.workers ? (goffload_u32)g.blocks : r.workers;
   g.chunk = g.blocks / r.workers / CHUNKS_PER_WORKER;
   g.chunk = g.chunk < 1 ? 1 : g.chunk > LARGEST_CHUNK ? LARGEST_CHUNK : g.chunk;
+  struct hand hands[g.places];
+  for (goffload_u32 i = 0; i < g.places; i++) hands[i] = (struct hand){.next = i * g.chunk};
+  g.hands = hands;
 
   pthread_mutex_lock(&pool.lock);
   if (pool.helpers < g.places - 1) hire(g.places - 1);
@@ -165,7 +194,7 @@ struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, 
     while (*end) end = &(*end)->newer;
     __atomic_store_n(end, &g, __ATOMIC_RELAXED);
     if (g.places > 1) pthread_cond_broadcast(&pool.opened);
-    join(&g);
+    join(&g, 0);
     await(&pool.left, is_done, &g);
   }
   pthread_mutex_unlock(&pool.lock);

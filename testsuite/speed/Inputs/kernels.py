@@ -82,7 +82,7 @@ print("""int main() {
   u32 *in, *out;
   cudaMallocManaged(&in, 4 * 12000), cudaMallocManaged(&out, 4 * 800);
   for (u32 i = 0; i < 12000; i++) in[i] = i * 2654435761u;
-  const struct { dim3 grid, block; } shapes[] = {{3, 256}, {3, {37, 3}}, {3, {16, 16}}, {3, 1}, {21, 37}, {199, 4}};
+  const struct { dim3 grid, block; } shapes[] = {{3, 256}, {3, {37, 3}}, {3, {16, 16}}, {3, 1}, {21, 37}, {199, 4}, {601, 1}};
   const u32 limits[] = {7, 0x7fffffc0, 0xffffffc0, 0x7fc0};
   for (auto kernel : kernels) {
     u32 digest = 0;

@@ -88,10 +88,12 @@ HELPER __attribute__((noinline)) int run_as_one(struct goffload_launch *launch, 
   return GOFFLOAD_DONE;
 }
 
+INLINE pred may_gang(const struct goffload_launch *launch) { return launch->block[1] * launch->block[2] == 1 && !launch->dynamic_shared; }
+
 /* The blocks in a gang. Each worker gets as many gangs as the next. */
 HELPER u32 gang_size(const struct goffload_launch *launch) {
   enum { MOST_THREADS = 16384 };
-  if (launch->block[1] * launch->block[2] > 1 || launch->dynamic_shared) return 1;
+  if (!may_gang(launch)) return 1;
   u32 largest = __builtin_elementwise_min(MOST_THREADS / launch->block[0], (u32)LARGEST_GANG), last = launch->grid[0] - 1;
   return last / ((last / (largest * launch->workers) + 1) * launch->workers) + 1;
 }
@@ -108,6 +110,14 @@ HELPER __attribute__((noinline)) int run_gang(struct goffload_launch *launch, co
   return status;
 }
 
+/* Blocks without a loop take about as long as starting them does. They share that, if each worker still has many gangs. */
+INLINE int run_short_gang(struct goffload_launch *launch, const struct schedule *s, struct dim at) {
+  enum { SIZE = 16, LEAST_GANGS = 16 };
+  u32 size = may_gang(launch) && launch->grid[0] >= SIZE * LEAST_GANGS * launch->workers ? SIZE : 1;
+  return at.x & (size - 1) ? GOFFLOAD_DONE : run_as_one(launch, s, at, __builtin_elementwise_min(size, launch->grid[0] - at.x), &(u32){0});
+}
+
 INLINE int run_block(struct goffload_launch *launch, const struct schedule *s, u32 x, u32 y, u32 z) {
-  return s->gangs ? run_gang(launch, s, (struct dim){x, y, z}) : run_as_one(launch, s, (struct dim){x, y, z}, 1, &(u32){0});
+  struct dim at = {x, y, z};
+  return !s->gangs ? run_as_one(launch, s, at, 1, &(u32){0}) : s->waits ? run_gang(launch, s, at) : run_short_gang(launch, s, at);
 }
