@@ -55,8 +55,8 @@ type Request struct {
 	NativeIsCPU bool
 }
 
-// DefaultJobs is one more than the cores. Passes take about equally long, and an odd one would otherwise run alone.
-func DefaultJobs() int { return runtime.GOMAXPROCS(0) + min(runtime.GOMAXPROCS(0)-1, 1) }
+// DefaultJobs is the number of cores. With more, large passes push each other out of the processor's cache.
+func DefaultJobs() int { return runtime.GOMAXPROCS(0) }
 
 // NewRequest interprets a command line. Nothing in it is checked that only
 // matters to an offloading build, since any other is left to clang.
