@@ -150,6 +150,11 @@ func (a Arg) Reaches(kind target.Kinds, arch target.Arch) bool {
 	return a.To.Has(kind) && (a.Only == target.Arch{} || a.Only == arch || a.Only == target.Arch{Family: arch.Family})
 }
 
+// BeginsWith reports whether the option is spelled with one of the prefixes.
+func (a Arg) BeginsWith(prefixes []string) bool {
+	return len(a.Words) > 0 && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(a.Words[0], prefix) })
+}
+
 // For returns the options that a job gets, in order.
 func (c *Command) For(kind target.Kinds, arch target.Arch) []string {
 	var words []string

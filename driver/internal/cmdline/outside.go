@@ -24,7 +24,6 @@ func (c *Command) ReachesOutside() bool {
 			_, errGCH := os.Stat(a.Value + ".gch")
 			return errPCH == nil || errGCH == nil || len(a.Words) == 1
 		}
-		return a.besideOutput || a.Name != "" && a.To != Ptxas && len(a.Words) > 0 &&
-			slices.ContainsFunc(outside, func(prefix string) bool { return strings.HasPrefix(a.Words[0], prefix) })
+		return a.besideOutput || a.Name != "" && a.To != Ptxas && a.BeginsWith(outside)
 	})
 }

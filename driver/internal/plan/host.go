@@ -40,10 +40,7 @@ var survivesBitcode = strings.Fields(`
 // splitsHost reports whether a CUDA host pass leaves optimization to another job, which the cache
 // can answer after an edit to a kernel. A launcher could not take that job.
 func (p *planner) splitsHost(host pass) bool {
-	spoils := func(a cmdline.Arg) bool {
-		return a.Reaches(host.kind(), host.arch) &&
-			!slices.ContainsFunc(survivesBitcode, func(prefix string) bool { return strings.HasPrefix(a.Words[0], prefix) })
-	}
+	spoils := func(a cmdline.Arg) bool { return a.Reaches(host.kind(), host.arch) && !a.BeginsWith(survivesBitcode) }
 	return p.Optimized(host.kind(), host.arch) && p.Launcher == nil && !p.reachesOutside && !slices.ContainsFunc(p.Args, spoils)
 }
 

@@ -27,7 +27,7 @@ type divergence struct {
 
 // findLockstep reports whether the kernel runs in lockstep, and if so marks the registers that rows keep.
 func (s schedule) findLockstep() bool {
-	if len(s.waits) == 1 || slices.ContainsFunc(s.waits[1:], func(wait string) bool { return wait != "WAIT_BLOCK" }) {
+	if len(s.waits) == 1 || !s.waitsOnly("WAIT_BLOCK") {
 		return false
 	}
 	d := divergence{map[*register]agreement{}, map[*block]bool{}, map[*block]int{}}

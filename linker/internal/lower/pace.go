@@ -45,7 +45,7 @@ func walksTogether(loop []*block) (walks bool) {
 // They have to share nothing else, and raise no fault that names a block.
 func (s schedule) suitsGangs(shared sharedLayout) (suits bool) {
 	const saved = 128 // bytes for each thread, which have to stay in the cache
-	if shared.used > 0 || s.savedSize > saved || slices.ContainsFunc(s.waits[1:], func(wait string) bool { return wait != "WAIT_PACE" }) {
+	if shared.used > 0 || s.savedSize > saved || !s.waitsOnly("WAIT_PACE") {
 		return false
 	}
 	for _, b := range reachable(s.points[:1], true) {

@@ -17,6 +17,11 @@ type schedule struct {
 	savedSize int64 // bytes of registers that each thread keeps across waits
 }
 
+// waitsOnly reports whether the kernel has no wait of another kind.
+func (s schedule) waitsOnly(kind string) bool {
+	return !slices.ContainsFunc(s.waits[1:], func(wait string) bool { return wait != kind })
+}
+
 func (b *block) successors() []*block {
 	if b.next == nil {
 		return b.targets

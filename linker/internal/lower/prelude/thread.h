@@ -125,7 +125,7 @@ struct block {
 
 /* See vectors.go and paths.go. */
 #define AT_ONCE(threads) _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)") for (u64 i = 0; i < (threads); i++)
-#define STRAYS(T, offset, step) (T)(SAVED(T, offset) ^ (T)(SAVED_AT(T, offset, index) + (T)i * (T)(step)))
+#define STRAYS(T, offset, step) (T)(SAVED(T, offset) ^ ALONG_ROW(SAVED_AT(T, offset, index), i, step))
 #define CHECK_GUESSES(differences)                                                          \
   __typeof__(({ u64 i = 0; differences; })) differ = 0;                                     \
   _Pragma("clang loop vectorize(enable)") for (u64 i = 0; i < count; i++) differ |= differences; \
