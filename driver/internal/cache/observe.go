@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ type observation struct {
 type file struct {
 	Path     string
 	Stamp    stamp
-	Contents digest
+	Contents []byte // its digest; gob would take an array byte by byte
 }
 
 // A reading is what clang says of a run, with what its arguments add.
@@ -55,7 +56,7 @@ func (c *Cache) observe(r reading) (o observation, volatile bool, err error) {
 		if err != nil {
 			return o, false, err
 		}
-		o.Files, volatile = append(o.Files, file{path, s, t.digest}), volatile || t.volatile
+		o.Files, volatile = append(o.Files, file{path, s, t.digest[:]}), volatile || t.volatile
 		dir, _ := filepath.Split(path)
 		roots[dir+"."] = true // for its own #include "..."
 		maps.Copy(names, setOf(t.names, namesFor(path, r.dirs)))
@@ -121,7 +122,7 @@ func (c *Cache) holds(o observation, inodes bool) bool {
 		if !s.isFile() || s.Size != f.Stamp.Size || inodes && (s.Device != f.Stamp.Device || s.Inode != f.Stamp.Inode) {
 			return false
 		}
-		if contents, err := c.disk.digest(f.Path, s); err != nil || contents != f.Contents {
+		if contents, err := c.disk.digest(f.Path, s); err != nil || !bytes.Equal(contents[:], f.Contents) {
 			return false
 		}
 	}

@@ -212,7 +212,7 @@ func (c *Cache) makeHeader(ctx context.Context, j *job.Job, h header, main blob,
 	}
 	w := c.watch(ctx, &job.Job{
 		Name: "precompile headers", Source: j.Source, Target: j.Target, Parse: &parse,
-		Argv: slices.Concat(parse.Argv, h.flags(), flags), Outputs: []string{ast},
+		Argv: slices.Concat(parse.Argv, h.flags(), flags), Outputs: []string{ast}, Keeps: j.Keeps,
 	}, time.Now(), h.path != "")
 	defer os.Remove(ast) //nolint:errcheck // it goes with the temporary folder
 	e := entry{Seen: w.seen, Stdout: w.Stdout}

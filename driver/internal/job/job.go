@@ -20,7 +20,9 @@ type Job struct {
 	Env  []string // added to goffload's own
 	// Stdout is the output that receives what the command prints, if any.
 	Stdout string
-	Step   Step
+	// Keeps chooses the lines of what it prints that are of use, if not all are.
+	Keeps func(line []byte) bool
+	Step  Step
 
 	Inputs, Outputs []string
 	// Cleanup says what becomes of the outputs when the job does not succeed.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -100,10 +101,14 @@ func Local(scratch string, notices io.Writer) Executor {
 		switch {
 		case j.Step != nil:
 			err = j.Step.Run(ctx, sh, j.Inputs, j.Outputs)
-		case j.Stdout != "":
-			err = sh.redirect(ctx, j.Env, j.Argv, j.Stdout)
+		case j.Keeps != nil:
+			err = sh.sift(ctx, j)
 		default:
 			err = sh.Run(ctx, "", j.Env, j.Argv)
+		}
+		if j.Stdout != "" {
+			err = errors.Join(err, os.WriteFile(j.Stdout, sh.Stdout.Bytes(), 0o666))
+			sh.Stdout.Reset()
 		}
 		return Result{Ran: true, Stdout: sh.Stdout.Bytes(), Stderr: sh.Stderr.Bytes(), Err: err}
 	}

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -67,5 +68,17 @@ func TestCommandErrors(t *testing.T) {
 	}
 	if err := results[1].Err; err == nil || !strings.Contains(err.Error(), "sh: signal: killed") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyTheLinesThatAreKeptAreWritten(t *testing.T) {
+	t.Chdir(t.TempDir())
+	long := "k" + strings.Repeat(" ", 100_000)
+	results := Graph{{
+		Argv: []string{"printf", `k1\nno\nk%100000s\n\nk2`, ""}, Stdout: "out", Keeps: func(line []byte) bool { return bytes.HasPrefix(line, []byte("k")) },
+	}}.Run(t.Context(), 1, Local(".", nil))
+	left, _ := os.ReadDir(".")
+	if got, _ := os.ReadFile("out"); string(got) != "k1\n"+long+"\nk2\n" || results[0].Err != nil || len(results[0].Stdout) > 0 || len(left) != 1 {
+		t.Errorf("wrote %.40q, with %v, and left %v", got, results[0].Err, left)
 	}
 }

@@ -1,11 +1,13 @@
 package job
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,13 +38,24 @@ func (sh *Shell) Run(ctx context.Context, dir string, env, argv []string) error 
 	return sh.run(ctx, dir, env, argv, &sh.Stdout)
 }
 
-// redirect runs a command with its standard output in a file.
-func (sh *Shell) redirect(ctx context.Context, env, argv []string, path string) error {
-	f, err := os.Create(path)
+// sift runs a command whose output is mostly of no use. Through a pipe, each page of it would wake goffload.
+func (sh *Shell) sift(ctx context.Context, j *Job) (err error) {
+	all, err := os.CreateTemp(sh.Scratch, "printed")
 	if err != nil {
 		return err
 	}
-	return errors.Join(sh.run(ctx, "", env, argv, f), f.Close())
+	defer func() { err = errors.Join(err, all.Close(), os.Remove(all.Name())) }()
+	if err := sh.run(ctx, "", j.Env, j.Argv, all); err != nil {
+		return err
+	}
+	lines := bufio.NewScanner(io.NewSectionReader(all, 0, math.MaxInt64))
+	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
+	for lines.Scan() {
+		if j.Keeps(lines.Bytes()) {
+			fmt.Fprintf(&sh.Stdout, "%s\n", lines.Bytes())
+		}
+	}
+	return lines.Err()
 }
 
 // hugePages has glibc grow the heap in large steps, which saves a short compile a tenth of its time in page faults.

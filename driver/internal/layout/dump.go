@@ -45,7 +45,21 @@ var (
 	typedefName      = lazy.Regexp(`^  LLVMType:%"?\w+\.(?:[^"]*::)?(\w+)`)
 )
 
-// Read parses a dump, most of which is of no interest.
+// lineStarts are those of the lines that Read has a use for, less the branch that a member's begins with.
+var lineStarts = []string{
+	"Type:", "  Size:", "  Alignment:", "  FieldOffsets:",
+	"Record:", "DefinitionData lambda", "TemplateArgument ", "FieldDecl ", "  LLVMType:",
+}
+
+// Matters reports whether Read has a use for a line. Nearly all of a dump is the bodies of member functions.
+func Matters(line []byte) bool {
+	if len(line) > 2 && line[1] == '-' {
+		line = line[2:]
+	}
+	return slices.ContainsFunc(lineStarts, func(start string) bool { return bytes.HasPrefix(line, []byte(start)) })
+}
+
+// Read parses a dump.
 func Read(r io.Reader) (*Dump, error) {
 	d := &Dump{records: map[string][]record{}, scoped: map[string][]string{}}
 	var current record
@@ -53,8 +67,8 @@ func Read(r io.Reader) (*Dump, error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, 1<<30)
 	for lines.Scan() {
-		if raw := lines.Bytes(); bytes.HasPrefix(raw, []byte("| ")) || bytes.HasPrefix(raw, []byte("   ")) {
-			continue // within a member
+		if !Matters(lines.Bytes()) {
+			continue
 		}
 		line := lines.Text()
 		key, value, _ := strings.Cut(line, ":")

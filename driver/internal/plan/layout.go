@@ -20,7 +20,7 @@ func (p *planner) checksLayouts() bool {
 func (p *planner) dumping(c pass) pass {
 	if p.checksLayouts() {
 		c = c.with(layout.Flags...)
-		c.stdout = c.temp(".layouts")
+		c.layouts = c.temp(".layouts")
 	}
 	return c
 }

@@ -9,6 +9,7 @@ import (
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/depfile"
+	"goffload/driver/internal/layout"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
 	"goffload/headers"
@@ -26,8 +27,8 @@ type pass struct {
 	own    []string // those which another source could not share
 	needs  []string // files from other jobs
 	file   string   // to be read instead of the source
-	stdout string   // a file for what it prints
 
+	layouts string // a file for the dump of them that it prints
 	runtime string // OpenMP's device runtime, if its code is to be linked with that
 }
 
@@ -76,11 +77,10 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 	if c.kind().Has(target.HostPasses) {
 		name = "compile"
 	}
-	if c.stdout != "" {
-		outputs = append(outputs, c.stdout)
-	}
 	j := p.command(s, name, append(args, file), slices.Compact(append([]string{file}, c.needs...)), outputs...)
-	j.Target, j.Stdout = c.target(), c.stdout
+	if j.Target = c.target(); c.layouts != "" {
+		j.Outputs, j.Stdout, j.Keeps = append(j.Outputs, c.layouts), c.layouts, layout.Matters
+	}
 	p.describeParse(j, c, len(j.Argv)-1-len(args)+shared, own)
 }
 
