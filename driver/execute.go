@@ -12,6 +12,7 @@ import (
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/diag"
 	"goffload/driver/internal/job"
+	"goffload/driver/internal/kin"
 	"goffload/driver/internal/plan"
 	"goffload/driver/internal/remote"
 	"goffload/driver/internal/slots"
@@ -23,27 +24,38 @@ func executePlainly(ctx context.Context, inv Invocation, graph job.Graph, jobs i
 	return report(ctx, inv, graph, graph.Run(ctx, jobs, job.Local(scratch, inv.Stderr)))
 }
 
-// execute runs a build's graph. A job goes to the cache, the launcher, a slot and the trace, in that order.
+// execute runs a build's graph. A job goes to the cache, the launcher, a slot, the trace and its kin, in that order.
 func (c command) execute(ctx context.Context, inv Invocation, env plan.Environment, graph job.Graph, cached *cache.Cache) (err error) {
-	run, throughCache := job.Local(env.Scratch, inv.Stderr), func(e job.Executor) job.Executor { return e }
+	var t *trace.Trace
 	if path := c.tracePath(); path != "" {
-		t := trace.New(env.Tools.Clang.Path, env.Scratch)
-		run, throughCache = t.Running(run), t.Reused
+		t = trace.New(env.Tools.Clang.Path, env.Scratch)
 		defer func() { err = cmp.Or(err, t.Write(path)) }()
 	}
-	if pool := c.pool(); pool != nil {
-		run = slots.Within(pool, run)
-	}
-	if c.Launcher != nil {
-		run = remote.Through(c.Launcher, env.Tools.Clang, run)
+	pool := c.pool()
+	uncached := func(notes kin.Notes) job.Executor {
+		run := kin.Share(notes, job.Local(env.Scratch, inv.Stderr))
+		if t != nil {
+			run = t.Running(run)
+		}
+		if pool != nil {
+			run = slots.Within(pool, run)
+		}
+		if c.Launcher != nil {
+			run = remote.Through(c.Launcher, env.Tools.Clang, run)
+		}
+		return run
 	}
 	if cached != nil {
-		results := graph.Run(ctx, c.Jobs, throughCache(cached.Before(run)))
+		run := cached.Before(uncached(cached))
+		if t != nil {
+			run = t.Reused(run)
+		}
+		results := graph.Run(ctx, c.Jobs, run)
 		if cached.Close(); !cached.Doubts(graph, results) {
 			return report(ctx, inv, graph, results)
 		}
 	}
-	return report(ctx, inv, graph, graph.Run(ctx, c.Jobs, run))
+	return report(ctx, inv, graph, graph.Run(ctx, c.Jobs, uncached(nil)))
 }
 
 // pool returns what limits the jobs besides their number, if anything.

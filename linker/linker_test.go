@@ -116,3 +116,11 @@ define protected amdgpu_kernel void @kernel() {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestSourceOffsetsGoButNotTheNodesThatOthersUse(t *testing.T) {
+	got := DropSourceOffsets([]byte("  call void asm \"\", \"\"(), !srcloc !1, !dbg !12\n  call void asm \"\", \"\"(), !srcloc !2\n" +
+		"  load ptr, ptr %0, !align !2\n!1 = !{i64 7}\n!2 = !{i64 8}\n!12 = !{}\n"))
+	if want := "  call void asm \"\", \"\"(), !dbg !12\n  call void asm \"\", \"\"()\n  load ptr, ptr %0, !align !2\n!2 = !{i64 8}\n!12 = !{}\n"; string(got) != want {
+		t.Errorf("got %q", got)
+	}
+}

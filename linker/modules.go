@@ -64,14 +64,37 @@ func DropSourceOffsets(module []byte) []byte {
 	if !bytes.Contains(module, []byte(attachment)) {
 		return module
 	}
-	out := make([]byte, 0, len(module))
+	out, places := make([]byte, 0, len(module)), map[string]bool{}
 	for line := range bytes.Lines(module) {
 		if at := bytes.LastIndex(line, []byte(attachment)); at >= 0 && line[0] == ' ' {
-			out, line = append(out, line[:at]...), bytes.TrimLeft(line[at+len(attachment):], "0123456789")
+			node, rest := cutNumber(line[at+len(attachment):])
+			out, line, places[string(node)] = append(out, line[:at]...), rest, true
 		}
 		out = append(out, line...)
 	}
+	return dropUnusedNodes(out, places)
+}
+
+// dropUnusedNodes removes those of some metadata nodes that nothing refers to. One node stands for
+// all with its contents, so a place in the source may be an alignment too.
+func dropUnusedNodes(module []byte, nodes map[string]bool) []byte {
+	for after := range bytes.SplitSeq(module, []byte("!")) {
+		if node, rest := cutNumber(after); !bytes.HasPrefix(rest, []byte(" = ")) {
+			delete(nodes, string(node))
+		}
+	}
+	out := make([]byte, 0, len(module))
+	for line := range bytes.Lines(module) {
+		if node, _ := cutNumber(line[1:]); line[0] != '!' || !nodes[string(node)] {
+			out = append(out, line...)
+		}
+	}
 	return out
+}
+
+func cutNumber(text []byte) (number, rest []byte) {
+	rest = bytes.TrimLeft(text, "0123456789")
+	return text[:len(text)-len(rest)], rest
 }
 
 var sourceName = lazy.Regexp(`\A; ModuleID = .*\nsource_filename = "(.+)"\n`)

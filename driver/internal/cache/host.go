@@ -26,6 +26,17 @@ func (c *Cache) Hosts(ask func(args []string) toolchain.Host) func(args []string
 	}
 }
 
+// Note keeps a text for later builds.
+func (c *Cache) Note(topic, text string) {
+	_ = c.store.putEntry(c.hash("note", topic), entry{Stdout: []byte(text)})
+}
+
+// Noted returns it, or nothing.
+func (c *Cache) Noted(topic string) string {
+	e, _ := c.store.entry(c.hash("note", topic))
+	return string(e.Stdout)
+}
+
 // withParents adds the folders on the way to each path, where another GCC would appear.
 func withParents(paths []string) (all []string) {
 	seen := map[string]bool{}

@@ -40,7 +40,12 @@ type Job struct {
 	// FromSource takes the place of a job that reads bitcode, if that has anything to report.
 	// It writes the same outputs, and can say where in the source the fault is.
 	FromSource *Job
+	Kin        *Kin
 }
+
+// Kin marks a job that optimizes a GPU's IR or makes PTX of it. Those of one group would
+// write the same for the same IR, but for the name of the architecture.
+type Kin struct{ Group, Arch string }
 
 // A Parse describes a job in which clang reads a source, which is its last argument.
 type Parse struct {

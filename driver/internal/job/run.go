@@ -32,21 +32,33 @@ func (run Executor) explained(ctx context.Context, j *Job) Result {
 	return result
 }
 
+// ranks say which of the jobs that are ready goes first. The passes do, so that the short jobs after
+// them can fill the gaps at the end. Among either, those go last that may find their kin finished.
+func (g Graph) ranks() []int {
+	ranks, begun := make([]int, len(g)), map[string]bool{}
+	for i, j := range g {
+		if ranks[i] = i; j.Parse == nil {
+			ranks[i] += 2 * len(g)
+		}
+		if j.Kin != nil {
+			if begun[j.Kin.Group] {
+				ranks[i] += len(g)
+			}
+			begun[j.Kin.Group] = true
+		}
+	}
+	return ranks
+}
+
 // Run starts each job once those before it have succeeded, up to limit at a time. A failure
 // stops only the jobs that depend on it, so that every pass gets to report its errors.
 // Run returns when nothing is left running.
 func (g Graph) Run(ctx context.Context, limit int, run Executor) []Result {
 	waitsFor, unblocks := make([]int, len(g)), make([][]int, len(g))
-	// The passes go first, so that the short jobs after them can fill the gaps at the end.
-	rank := func(i int) int {
-		if g[i].Parse != nil {
-			return i - len(g)
-		}
-		return i
-	}
+	rank := g.ranks()
 	var ready []int
 	makeReady := func(i int) {
-		at, _ := slices.BinarySearchFunc(ready, i, func(a, b int) int { return rank(a) - rank(b) })
+		at, _ := slices.BinarySearchFunc(ready, i, func(a, b int) int { return rank[a] - rank[b] })
 		ready = slices.Insert(ready, at, i)
 	}
 	for i, after := range g.After() {

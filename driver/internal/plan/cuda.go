@@ -38,7 +38,7 @@ func (p *planner) cudaPasses(s *source, targets cudaTargets, toolkit cudaToolkit
 	}
 	for i, code := range targets.codes {
 		c := newPass("--cuda-device-only", code)
-		if c.arch, c.label = code.Arch, targets.label(i); p.Has("-lineinfo") && p.debug(c) == bundler.Lines {
+		if c.arch, c.label, c.hasKin = code.Arch, targets.label(i), targets.hasKin(i); p.Has("-lineinfo") && p.debug(c) == bundler.Lines {
 			c = c.with("-gline-directives-only")
 		}
 		devices = append(devices, p.withOurMath(c, p.hostOf(s)))
@@ -171,7 +171,9 @@ func (p *planner) cudaHost(host pass) {
 
 // cudaModule adds a device pass, and returns its optimized IR.
 func (p *planner) cudaModule(c pass) string {
-	p.runPass(p.dumping(c), c.temp(".ll"), "-S", "-emit-llvm")
+	if j := p.runPass(p.dumping(c), c.temp(".ll"), "-S", "-emit-llvm"); j.Parse != nil && !j.Parse.Travels && p.Optimized(c.kind(), c.arch) {
+		p.markKin(j, c)
+	}
 	return c.temp(".ll")
 }
 

@@ -44,7 +44,7 @@ func (p *planner) linkCUDA(l *linkPlan, object string) (err error) {
 	}
 	var c pass
 	for i, code := range f.codes {
-		c = pass{source: program, arch: code.Arch, label: f.label(i)}
+		c = pass{source: program, arch: code.Arch, label: f.label(i), hasKin: f.hasKin(i)}
 		if err := p.addImages(f, i, c, p.joinBitcode(c, p.gather(l, c, p.Linked.CUDACode))); err != nil {
 			return err
 		}

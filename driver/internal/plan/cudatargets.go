@@ -66,6 +66,16 @@ func (t cudaTargets) label(i int) string {
 	return fmt.Sprint(code.Arch, " and ", target.CPUDevice)
 }
 
+// alike are the architectures between which LLVM's optimizer and code generator make no difference. The newer
+// ones have only more intrinsics, which the front end refuses for the older. See testsuite/speed/kin.test.
+var alike = []string{"sm_80", "sm_86", "sm_87", "sm_89"}
+
+// hasKin reports whether one of the codes is alike to another.
+func (t cudaTargets) hasKin(i int) bool {
+	isAlike := func(code cmdline.Code) bool { return slices.Contains(alike, code.Arch.Name) }
+	return isAlike(t.codes[i]) && (slices.ContainsFunc(t.codes[:i], isAlike) || slices.ContainsFunc(t.codes[i+1:], isAlike))
+}
+
 func (t cudaTargets) namedGPUs() string {
 	return strings.Join(slices.Compact(slices.Clone(t.named)), ", ")
 }

@@ -130,7 +130,10 @@ func (p *planner) generate(c pass, module, output string, strict bool, action ..
 	if p.Last(flushToZero, "-fno-gpu-flush-denormals-to-zero").Name == flushToZero { // the math library's code follows this
 		args = append(args, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign")
 	}
-	p.repeatable(p.command(c.source, "generate code", args, []string{bound, flags}, fileOutputs(output)...), c.source).Target = c.target()
+	j := p.repeatable(p.command(c.source, "generate code", args, []string{bound, flags}, fileOutputs(output)...), c.source)
+	if j.Target = c.target(); slices.Contains(action, "-S") && strings.HasPrefix(output, p.Scratch) {
+		p.markKin(j, c)
+	}
 	return nil
 }
 

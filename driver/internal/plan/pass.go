@@ -9,6 +9,7 @@ import (
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/depfile"
+	"goffload/driver/internal/job"
 	"goffload/driver/internal/layout"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
@@ -28,6 +29,7 @@ type pass struct {
 	needs  []string // files from other jobs
 	file   string   // to be read instead of the source
 
+	hasKin  bool   // LLVM does not tell its architecture from another pass's
 	layouts string // a file for the dump of them that it prints
 	runtime string // OpenMP's device runtime, if its code is to be linked with that
 }
@@ -46,7 +48,7 @@ func (c pass) with(flags ...string) pass {
 }
 
 // runPass adds a pass that writes output, or nothing if that is empty.
-func (p *planner) runPass(c pass, output string, action ...string) {
+func (p *planner) runPass(c pass, output string, action ...string) *job.Job {
 	s := c.source
 	users := p.For(p.takes(c), c.arch)
 	if p.NVCC && s.IsC() && !p.CXX { // nvcc keeps its dialect of C++ from C
@@ -82,6 +84,7 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 		j.Outputs, j.Stdout, j.Keeps = append(j.Outputs, c.layouts), c.layouts, layout.Matters
 	}
 	p.describeParse(j, c, len(j.Argv)-1-len(args)+shared, own)
+	return j
 }
 
 // takes returns the destinations whose options a pass gets.

@@ -26,6 +26,13 @@ func (p *planner) onlyLinks(j *job.Job) *job.Job {
 	return j
 }
 
+// markKin groups a job with those of the pass's kin that have the same arguments.
+func (p *planner) markKin(j *job.Job, c pass) {
+	if c.hasKin && j.Repeatable {
+		j.Kin = &job.Kin{Group: strings.NewReplacer(c.arch.Name, "", p.Scratch, "").Replace(strings.Join(j.Argv, "\x00")), Arch: c.arch.Name}
+	}
+}
+
 var searchOption = lazy.Regexp(`^(-B|--prefix|--config|--gcc-|--sysroot|-resource-dir)`)
 
 // describeParse tells the cache and the launcher about a pass. The first of its arguments
