@@ -7,6 +7,7 @@ import (
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/steps"
 	"goffload/internal/target"
+	"goffload/linker"
 )
 
 func (p *planner) libompFlags() ([]string, error) {
@@ -58,19 +59,17 @@ func (p *planner) linkCPUDevice(l *linkPlan, c pass, list, image string) error {
 	if err != nil {
 		return err
 	}
-	if err := p.installHeaders(); err != nil {
+	support, err := p.installObject("support", map[string][]byte{"support.c": linker.CPUDeviceSupport})
+	if err != nil {
 		return err
 	}
-	users, source, support := p.For(cmdline.CPUImage, target.CPUDevice), p.headers.path(cpuDeviceSupportFile), c.temp(".support.o")
-	args := slices.Concat(users, []string{"-fPIC", "-c", source, "-o", support})
-	p.repeatable(p.command(nil, "compile device support", args, p.headers.files, support), c.source).Target = c.target()
 
 	// -Bsymbolic keeps the device's variables and functions apart from the host's.
 	flags := []string{"-shared", "-Wl,-Bsymbolic"}
 	if !p.Has("-fsanitize") { // a sanitizer's runtime is in the executable
 		flags = append(flags, "-Wl,--no-undefined")
 	}
-	args = slices.Concat(p.mode(l.cxx), flags, users, []string{"@" + list, support}, libomp,
+	args := slices.Concat(p.mode(l.cxx), flags, p.For(cmdline.CPUImage, target.CPUDevice), []string{"@" + list, support}, libomp,
 		[]string{"-Wl,--as-needed", "-lm", "-latomic", "-o", image})
 	p.onlyLinks(p.command(nil, "link device code", args, []string{list, support}, image)).Target = c.target()
 	return nil

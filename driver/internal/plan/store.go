@@ -33,16 +33,22 @@ func (p *planner) install(kind string, step steps.Install, key any, files ...str
 	return step.Dir, paths, nil
 }
 
-// A headerFolder holds package headers' files, and three that no pass includes.
+// installObject returns the object of the C file with that name, which no option of the user's affects.
+func (p *planner) installObject(name string, files map[string][]byte) (string, error) {
+	step := steps.Install{Files: files, Commands: [][]string{{p.Tools.Clang.Path, "-fPIC", "-fcf-protection", "-c", name + ".c"}}}
+	dir, _, err := p.install(name, step, nil, name+".o")
+	return filepath.Join(dir, name+".o"), err
+}
+
+// A headerFolder holds package headers' files, and two that no pass includes.
 type headerFolder struct {
 	dir   string
 	files []string // what a job that reads the folder lists among its inputs
 }
 
 const (
-	cpuDeviceSupportFile = "cpu_device.c"
-	openMPRootsFile      = "openmp_roots.ll"
-	uncachedFile         = "uncached.h"
+	openMPRootsFile = "openmp_roots.ll"
+	uncachedFile    = "uncached.h"
 )
 
 func (h headerFolder) path(name string) string { return filepath.Join(h.dir, name) }
@@ -55,7 +61,7 @@ func (p *planner) installHeaders() error {
 	if err != nil {
 		return err
 	}
-	files[cpuDeviceSupportFile], files[openMPRootsFile] = linker.CPUDeviceSupport, linker.OpenMPRoots
+	files[openMPRootsFile] = linker.OpenMPRoots
 	files[uncachedFile] = []byte("/* A file that says __TIME__ makes ccache run the preprocessor for each lookup. */\n")
 	step := steps.Install{Files: files}
 	dir, paths, err := p.install("headers", step, nil, step.Names()...)
@@ -101,13 +107,9 @@ func (p *planner) installRuntime() (r runtimeFolder, err error) {
 	if r.dir, r.needs, err = p.install("runtime", step, key, runtime.Files()...); err != nil {
 		return r, err
 	}
-	step = steps.Install{
-		Files:    map[string][]byte{"linker.c": []byte(runtime.NameLinker), "linker.txt": []byte(p.Tools.Self)},
-		Commands: [][]string{{clang, "-fPIC", "-fcf-protection", "-c", "linker.c"}},
-	}
-	_, paths, err := p.install("linker", step, nil, "linker.o")
+	r.linker, err = p.installObject("linker", map[string][]byte{"linker.c": []byte(runtime.NameLinker), "linker.txt": []byte(p.Tools.Self)})
 	if err == nil {
-		r.linker, r.needs = paths[0], append(r.needs, paths...)
+		r.needs = append(r.needs, r.linker)
 		p.runtime = r
 	}
 	return r, err
