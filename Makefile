@@ -21,8 +21,9 @@ WARNINGS := -Wall -Wextra -Werror
 .NOTPARALLEL:
 .PHONY: build demo test lint unit lit fuzz bench dist gpu-pack install-demo install-test install-bench clean
 
+# The tag leaves out a Markdown library, which every command would spend a millisecond initializing.
 build:
-	GOBIN="$(CURDIR)/build/bin" go install ./cmd/...
+	GOBIN="$(CURDIR)/build/bin" go install -tags=urfave_cli_no_docs ./cmd/...
 
 install-demo install-test install-bench: install-%:
 	@.ci/install $* "$(TOOLS)"

@@ -19,7 +19,6 @@ import (
 	"goffload/driver/internal/plan"
 	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
-	"goffload/runtime"
 )
 
 // An Invocation is one command.
@@ -31,6 +30,9 @@ type Invocation struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Colour         bool // Stderr shows colours
+	// Begin, if set, is called before Run makes anything that it would have to remove after an
+	// interrupt. Until then a program need not catch signals, which takes a millisecond to set up.
+	Begin func()
 }
 
 // ErrFailed is the error of a build whose diagnostics have been printed.
@@ -52,14 +54,15 @@ func Run(ctx context.Context, inv Invocation) error {
 	if err != nil {
 		return err
 	}
+	needsHeaders, callsRuntime := c.mentions()
 	if c.Goal == cmdline.Linked {
 		if c.env.Linked, err = plan.Inspect(c.LinkerFiles(c.libraryPath())); err != nil {
 			return err
 		}
-		c.env.Linked.Clients = c.env.Linked.Clients || c.mentions(append(runtime.ClientEntries, runtimeHeader)...)
+		c.env.Linked.Clients = c.env.Linked.Clients || callsRuntime
 	}
 	if !c.offloads() {
-		if c.mentions("goffload/opencl.h", runtimeHeader) {
+		if needsHeaders {
 			dir, err := c.install(ctx, inv, plan.Headers)
 			if inv.Args = append([]string{"-idirafter", dir}, inv.Args...); err != nil {
 				return err
@@ -76,6 +79,9 @@ func Run(ctx context.Context, inv Invocation) error {
 	c.env.IncludePath = filepath.SplitList(os.Getenv("CPATH"))
 	if c.env.Dir, err = os.Getwd(); err != nil {
 		return err
+	}
+	if inv.Begin != nil {
+		inv.Begin()
 	}
 	return withScratch(c.env, func(env plan.Environment) error { return c.build(ctx, inv, env) })
 }

@@ -9,6 +9,7 @@ import (
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/plan"
+	"goffload/runtime"
 )
 
 // Toolchain returns the path of a CMake toolchain file for the tools that the options choose.
@@ -47,14 +48,17 @@ func (c command) install(ctx context.Context, inv Invocation, i installation) (s
 
 const runtimeHeader = "goffload/runtime.h"
 
-// mentions reports whether a source itself holds one of the words. That is all that
-// tells a program which uses those headers or that library from one for clang alone.
-func (c command) mentions(words ...string) bool {
-	return slices.ContainsFunc(c.Inputs(), func(in cmdline.Input) bool {
+// mentions reports whether a source itself names one of the public headers, and whether one that is
+// to be linked calls the runtime. That is all that tells such a program from one for clang alone.
+func (c command) mentions() (publicHeader, clients bool) {
+	for _, in := range c.Inputs() {
 		if info, err := os.Stat(in.Path); err != nil || !in.Source || !info.Mode().IsRegular() { // a pipe can be read only once
-			return false
+			continue
 		}
 		text, _ := os.ReadFile(in.Path) // clang reports it
-		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
-	})
+		has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+		publicHeader = publicHeader || has(runtimeHeader) || has("goffload/opencl.h")
+		clients = clients || c.Goal == cmdline.Linked && (has(runtimeHeader) || slices.ContainsFunc(runtime.ClientEntries, has))
+	}
+	return publicHeader, clients
 }

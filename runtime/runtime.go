@@ -12,10 +12,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
 	"goffload/bundler"
+	"goffload/internal/lazy"
 )
 
 //go:embed core front internal
@@ -59,7 +59,7 @@ var renamedIn13 = map[string]string{
 	"cudaMemPrefetchAsync_ptsz": "cudaMemPrefetchAsync_v2_ptsz",
 }
 
-var export = regexp.MustCompile(`\n//export (\w+)`)
+var export = lazy.Regexp(`\n//export (\w+)`)
 
 // Sources returns a Go module that has no requirements, so it builds offline.
 func Sources() (map[string][]byte, error) {
@@ -72,7 +72,7 @@ func Sources() (map[string][]byte, error) {
 			}
 			text, err := fs.ReadFile(tree, name)
 			files[path.Join(folder, name)] = text
-			for _, m := range export.FindAllSubmatch(text, -1) {
+			for _, m := range export().FindAllSubmatch(text, -1) {
 				exports[path.Dir(name)] = append(exports[path.Dir(name)], string(m[1]))
 			}
 			return err

@@ -20,12 +20,15 @@ import (
 
 // Main runs goffload with the process's arguments.
 func Main() {
-	ctx := untilSignalled()
+	ctx, cancel := context.WithCancelCause(context.Background())
 	var err error
 	if app := newApp(); len(os.Args) > 1 && isSubcommand(app, os.Args[1]) {
+		catchSignals(cancel)
 		err = app.RunContext(ctx, os.Args)
 	} else {
-		err = driver.Run(ctx, invocation(os.Args[1:]))
+		inv := invocation(os.Args[1:])
+		inv.Begin = func() { catchSignals(cancel) }
+		err = driver.Run(ctx, inv)
 	}
 	if errors.Is(err, syscall.EPIPE) { // as in "goffload -E a.cu | head"
 		err = interrupted(syscall.SIGPIPE)
@@ -41,8 +44,7 @@ func Main() {
 	}
 }
 
-func untilSignalled() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
+func catchSignals(cancel context.CancelCauseFunc) {
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(s) { // as under nohup
@@ -56,7 +58,6 @@ func untilSignalled() context.Context {
 		cancel(interrupted((<-signals).(syscall.Signal)))
 		signal.Stop(signals) // a second one is not waited for
 	}()
-	return ctx
 }
 
 func invocation(args []string) driver.Invocation {
