@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/job"
 	"goffload/driver/internal/plan"
 	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
@@ -33,6 +34,12 @@ type Invocation struct {
 	// Begin, if set, is called before Run makes anything that it would have to remove after an
 	// interrupt. Until then a program need not catch signals, which takes a millisecond to set up.
 	Begin func()
+}
+
+func (inv Invocation) begin() {
+	if inv.Begin != nil {
+		inv.Begin()
+	}
 }
 
 // ErrFailed is the error of a build whose diagnostics have been printed.
@@ -63,6 +70,7 @@ func Run(ctx context.Context, inv Invocation) error {
 	}
 	if !c.offloads() {
 		if needsHeaders {
+			inv.begin()
 			dir, err := c.install(ctx, inv, plan.Headers)
 			if inv.Args = append([]string{"-idirafter", dir}, inv.Args...); err != nil {
 				return err
@@ -80,9 +88,7 @@ func Run(ctx context.Context, inv Invocation) error {
 	if c.env.Dir, err = os.Getwd(); err != nil {
 		return err
 	}
-	if inv.Begin != nil {
-		inv.Begin()
-	}
+	inv.begin()
 	return withScratch(c.env, func(env plan.Environment) error { return c.build(ctx, inv, env) })
 }
 
@@ -200,7 +206,7 @@ func (c command) becomeClang(inv Invocation) error {
 	if c.CXX && (len(args) == 0 || !strings.HasPrefix(args[0], "-cc1")) {
 		argv = append(argv, "--driver-mode=g++")
 	}
-	return fmt.Errorf("cannot run %s: %w", clang, syscall.Exec(clang, append(argv, args...), os.Environ()))
+	return fmt.Errorf("cannot run %s: %w", clang, syscall.Exec(clang, append(argv, args...), job.WithHugePages(os.Environ())))
 }
 
 // checkInputs reports what every pass would, and what only shows on the disk: an

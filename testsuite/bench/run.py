@@ -117,9 +117,10 @@ def compile_openmp() -> None:
 
 def compile_plain() -> None:
     Path("plain.c").write_text("int x;\n")
-    ours, clang = medians(200, timed(["goffload", "-c", "plain.c"]), timed([CLANG, "-c", "plain.c"]))
-    row("`-c` with nothing to offload", ours, "clang", clang)
-    notes.append(f"goffload adds {show(ours - clang)} to that -c; the goal is 5 ms")
+    for name, rounds, options in ("one line of C", 400, ["plain.c"]), ("a small C++ file", 41, ["-O2", INPUTS / "plain.cpp"]):
+        ours, clang = medians(rounds, *(timed([compiler, "-c", *options]) for compiler in ("goffload", CLANG)))
+        row(f"`-c` with nothing to offload, {name}", ours, "clang", clang)
+        notes.append(f"goffload adds {show(ours - clang)} to the -c of {name}; the goal is 5 ms")
 
 
 def scale() -> None:

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"strings"
+
 	"github.com/urfave/cli/v2"
 
 	"goffload/driver"
@@ -46,8 +48,8 @@ func newApp() *cli.App {
 
 // isSubcommand is asked before the library sees the arguments, since it would
 // swallow or reject those of a compiler.
-func isSubcommand(app *cli.App, first string) bool {
-	return first == "help" || app.Command(first) != nil
+func isSubcommand(first string) bool {
+	return first == "help" || !strings.HasPrefix(first, "-") && newApp().Command(first) != nil
 }
 
 // withClangOptions completes a subcommand whose arguments the driver reads.

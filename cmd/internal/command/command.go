@@ -22,9 +22,9 @@ import (
 func Main() {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	var err error
-	if app := newApp(); len(os.Args) > 1 && isSubcommand(app, os.Args[1]) {
+	if len(os.Args) > 1 && isSubcommand(os.Args[1]) {
 		catchSignals(cancel)
-		err = app.RunContext(ctx, os.Args)
+		err = newApp().RunContext(ctx, os.Args)
 	} else {
 		inv := invocation(os.Args[1:])
 		inv.Begin = func() { catchSignals(cancel) }

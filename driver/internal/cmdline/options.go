@@ -215,7 +215,7 @@ var options = []option{
 }
 
 var optionsByName = func() map[string]*option {
-	index := map[string]*option{}
+	index := make(map[string]*option, 4*len(options))
 	for i := range options {
 		for name := range strings.FieldsSeq(options[i].names) {
 			index[name] = &options[i]
