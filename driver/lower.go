@@ -43,7 +43,7 @@ func Lower(ctx context.Context, inv Invocation) error {
 		if err := os.WriteFile(path, text, 0o666); err != nil {
 			return err
 		}
-		return executePlainly(ctx, inv, plan.Lower(c.Request, env, path, arch), 1, env.Scratch)
+		return executePlainly(ctx, inv, plan.Lower(c.Request, env, path, arch), c.Jobs, env.Scratch)
 	})
 }
 

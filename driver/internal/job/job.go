@@ -41,6 +41,8 @@ type Job struct {
 	// It writes the same outputs, and can say where in the source the fault is.
 	FromSource *Job
 	Kin        *Kin
+	// Divide is called once the inputs are there. Any jobs that it returns run in this one's place.
+	Divide func() (Graph, error)
 }
 
 // Kin marks a job that optimizes a GPU's IR or makes PTX of it. Those of one group would
@@ -132,6 +134,9 @@ func (g Graph) Print(w io.Writer) error {
 		fmt.Fprintf(&out, "# %d. %s", i+1, j.Title())
 		for n, earlier := range after {
 			fmt.Fprintf(&out, "%s %d", [2]string{", after", ","}[min(n, 1)], earlier+1)
+		}
+		if j.Divide != nil {
+			out.WriteString("; in parts if it is large")
 		}
 		if j.Step == nil {
 			fmt.Fprintf(&out, "\n%s", quote(j.Argv))

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 )
 
 // A Result is what became of a job.
@@ -32,6 +34,36 @@ func (run Executor) explained(ctx context.Context, j *Job) Result {
 	return result
 }
 
+// divided runs a job, or the graph that it divides into.
+func (run Executor) divided(ctx context.Context, limit int, j *Job) Result {
+	var parts Graph
+	all := Result{Ran: true}
+	if j.Divide != nil {
+		if parts, all.Err = j.Divide(); all.Err != nil {
+			return all
+		}
+	}
+	if len(parts) == 0 {
+		return run.explained(ctx, j)
+	}
+	for _, r := range parts.schedule(ctx, limit, run) {
+		all.Stdout, all.Stderr, all.Err = append(all.Stdout, r.Stdout...), append(all.Stderr, r.Stderr...), cmp.Or(all.Err, r.Err, ctx.Err())
+	}
+	return all
+}
+
+// limited has a graph and those that its jobs divide into share one limit.
+func (run Executor) limited(limit int) Executor {
+	running := semaphore.NewWeighted(int64(limit))
+	return func(ctx context.Context, j *Job) Result {
+		if err := running.Acquire(ctx, 1); err != nil {
+			return Result{Err: err}
+		}
+		defer running.Release(1)
+		return run(ctx, j)
+	}
+}
+
 // ranks say which of the jobs that are ready goes first. The passes do, so that the short jobs after
 // them can fill the gaps at the end. Among either, those go last that may find their kin finished.
 func (g Graph) ranks() []int {
@@ -54,6 +86,10 @@ func (g Graph) ranks() []int {
 // stops only the jobs that depend on it, so that every pass gets to report its errors.
 // Run returns when nothing is left running.
 func (g Graph) Run(ctx context.Context, limit int, run Executor) []Result {
+	return g.schedule(ctx, limit, run.limited(limit))
+}
+
+func (g Graph) schedule(ctx context.Context, limit int, run Executor) []Result {
 	waitsFor, unblocks := make([]int, len(g)), make([][]int, len(g))
 	rank := g.ranks()
 	var ready []int
@@ -77,7 +113,7 @@ func (g Graph) Run(ctx context.Context, limit int, run Executor) []Result {
 			i := ready[0]
 			ready = ready[1:]
 			group.Go(func() error {
-				results[i] = run.explained(ctx, &g[i])
+				results[i] = run.divided(ctx, limit, &g[i])
 				finished <- i
 				return nil
 			})

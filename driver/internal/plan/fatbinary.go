@@ -3,13 +3,9 @@ package plan
 import (
 	"slices"
 
-	"goffload/bundler"
 	"goffload/bundler/fatbin"
-	"goffload/driver/internal/cmdline"
-	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
 	"goffload/internal/target"
-	"goffload/linker"
 )
 
 // A fatbinary is one being planned, for a source or for a whole link.
@@ -64,30 +60,4 @@ func (p *planner) bundle(f *fatbinary, output string) {
 		f.add(fatbin.Goffload, f.codes[0].Arch, f.cpuImage)
 	}
 	p.step(f.source, "bundle", f.step, f.files, output)
-}
-
-// cpuImage lowers a pass's PTX, and returns the image.
-func (p *planner) cpuImage(c pass, ptx string, debug bundler.Debug) string {
-	s, lowering := c.source, linker.Lowering{Debug: debug != bundler.NoDebug, AddressSanitizer: p.Sanitizes("address")}
-	lowering.Optimized = s.linked || p.Optimized(c.kind(), c.arch)
-	lowered, image := s.temp(".cpu.c"), s.temp(".cpu.so")
-	p.repeatable(p.step(s, "lower PTX to C", steps.Lower(lowering), []string{ptx}, lowered), s).Target = c.target()
-	optimize := "-O1" // even for -O0: every register is a variable, and must not stay in memory
-	if lowering.Optimized {
-		optimize = "-O2"
-	}
-	args := slices.Concat([]string{optimize}, p.For(cmdline.CPUImage, target.CPUDevice), lowering.Flags(),
-		[]string{"-ffile-prefix-map=" + p.Scratch + "=.", lowered, "-lm", "-o", image})
-	p.repeatable(p.command(s, "compile the CPU image", args, []string{lowered}, image), s)
-	return image
-}
-
-// Lower returns jobs that print a fatbinary with the CPU image of finished PTX.
-func Lower(r *cmdline.Request, env Environment, ptx string, arch target.Arch) job.Graph {
-	p := newPlanner(r, env)
-	program := p.wholeProgram(target.CUDA)
-	f := &fatbinary{cudaTargets: cudaTargets{codes: []cmdline.Code{{Arch: arch}}, cpu: true}, source: program}
-	f.cpuImage = p.cpuImage(pass{source: program, arch: arch}, ptx, bundler.NoDebug)
-	p.bundle(f, steps.Stdout)
-	return p.graph
 }

@@ -17,20 +17,6 @@ import (
 	"goffload/linker"
 )
 
-// Lower turns PTX into the C of a CPU image.
-type Lower linker.Lowering
-
-func (s Lower) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
-	text, err := os.ReadFile(inputs[0])
-	if err == nil {
-		text, err = linker.Lowering(s).Lower(text)
-	}
-	if err != nil {
-		return err
-	}
-	return write(outputs[0], text)
-}
-
 // A Part is an input of Fatbinary.
 type Part struct {
 	Kind fatbin.Kind

@@ -6,26 +6,21 @@ import (
 	"goffload/linker/internal/cstring"
 )
 
-func (m *module) emit(out *printer) {
-	common := m.layOutCommonShared()
-	for _, s := range common {
-		out.line("enum { %s = %d };", s.cName, s.offset)
-	}
+// emit gives each function its text.
+func (m *module) emit() {
+	m.commonShared = m.layOutCommonShared()
+	var points printer
+	m.emitFiberPoints(&points)
+	m.fiberPoints = points.Bytes()
 	for _, f := range m.reached {
-		if !f.Kernel {
-			out.line("%s%s;", f.signature(), m.label(f, "device"))
-		}
-	}
-	m.emitGlobals(out)
-	m.emitFiberPoints(out)
-	out.joined = m.Debug
-	for _, f := range m.reached {
+		out := &printer{joined: m.Debug}
 		out.line("\n/* %s */", f.Name)
 		if f.Kernel {
-			m.emitKernel(out, f, m.layOutShared(f, common))
+			m.emitKernel(out, f, m.layOutShared(f, m.commonShared))
 		} else {
 			m.emitFunction(out, f)
 		}
+		f.text = out.Bytes()
 	}
 }
 
@@ -50,7 +45,11 @@ func (f *function) signature() string {
 	for i := range len(f.Returns) + len(f.Params) {
 		list += fmt.Sprintf(", u8 *a%d", i)
 	}
-	return fmt.Sprintf("static void %s(%s)", f.cName, list)
+	linkage := "static"
+	if f.addressed {
+		linkage = "UNIQUE"
+	}
+	return fmt.Sprintf("%s void %s(%s)", linkage, f.cName, list)
 }
 
 func (m *module) emitFunction(out *printer, f *function) {

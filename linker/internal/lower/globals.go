@@ -55,11 +55,8 @@ func (m *module) checkGlobals() {
 	}
 }
 
-func (m *module) emitGlobals(out *printer) {
-	globals := slices.DeleteFunc(slices.Clone(m.globals), func(g *global) bool { return g.refusal != "" })
-	for _, g := range globals {
-		out.line("%s;", g.declaration())
-	}
+// defineGlobals follows their declarations.
+func (m *module) defineGlobals(out *printer, globals []*global) {
 	for _, g := range globals {
 		switch {
 		case len(g.Pointers) > 0:
@@ -77,7 +74,7 @@ func (g *global) declaration() string {
 	if len(g.Pointers) > 0 {
 		element, count = "u64", g.Size/8
 	}
-	return fmt.Sprintf("static _Alignas(%d) %s %s[%d]", g.Align, element, g.cName, count)
+	return fmt.Sprintf("UNIQUE _Alignas(%d) %s %s[%d]", g.Align, element, g.cName, count)
 }
 
 // words returns the initial value of a variable that holds addresses.

@@ -4,7 +4,8 @@
 // it). Calls to functions that wait are inlined, the kernel is cut into regions
 // at the waits (regions.go), and each region is written as a loop over threads
 // (emit.go). The scheduler that runs the regions is prelude/block.h. Where
-// a wait cannot be inlined, each thread gets a stack instead (fibers.go).
+// a wait cannot be inlined, each thread gets a stack instead (fibers.go). A large
+// module can be written as several files (parts.go).
 //
 // What cannot be translated is not an error here. The kernels that would run
 // it are marked as refused, with the reason, and the others are unaffected.
@@ -12,17 +13,13 @@ package lower
 
 import (
 	"bytes"
-	"embed"
 	"fmt"
+	"hash/crc32"
 	"slices"
 
-	"goffload/bundler/cpuimage"
 	"goffload/linker/internal/cstring"
 	"goffload/linker/internal/ptx"
 )
-
-//go:embed prelude/*.h
-var prelude embed.FS
 
 // Flags are what the C must be compiled with to mean what the PTX does.
 var Flags = []string{
@@ -44,6 +41,10 @@ type module struct {
 	functions []*function
 	reached   []*function // those to be written in C, kernels first
 	shared    map[*ptx.Variable]*shared
+	cNames    map[string]int // how often each has been asked for
+
+	commonShared []*shared
+	fiberPoints  []byte // the C of their table
 
 	files map[int]string
 	Options
@@ -62,6 +63,7 @@ type function struct {
 
 	*body
 	refusal refusal
+	text    []byte // its C
 }
 
 // Options say how the C will be compiled.
@@ -73,6 +75,11 @@ type Options struct {
 
 // Lower returns the C source of the module's CPU image.
 func Lower(source *ptx.Module, options Options) []byte {
+	m := lower(source, options)
+	return m.write(m.whole())
+}
+
+func lower(source *ptx.Module, options Options) *module {
 	m := declare(source)
 	if m.Options = options; m.Debug {
 		m.files = source.Files
@@ -89,31 +96,24 @@ func Lower(source *ptx.Module, options Options) []byte {
 	}
 	m.spreadRefusals()
 	m.findFibers()
-
-	var out printer
-	out.WriteString(cpuimage.ABI)
-	for _, name := range []string{"values.h", "halves.h", "thread.h", "warps.h", "barriers.h", "fibers.h", "block.h", "services.h"} {
-		text, _ := prelude.ReadFile("prelude/" + name) // embedded above
-		out.Write(text)
-	}
-	m.emit(&out)
-	return out.Bytes()
+	m.emit()
+	return m
 }
 
 func declare(source *ptx.Module) *module {
-	m := &module{scope: newScope(nil), shared: map[*ptx.Variable]*shared{}, dynamicSharedAlign: 16}
+	m := &module{scope: newScope(nil), shared: map[*ptx.Variable]*shared{}, cNames: map[string]int{}, dynamicSharedAlign: 16}
 	for _, v := range source.Variables {
 		if v.Space == "shared" {
 			m.scope.names[v.Name] = m.sharedVariable(v)
 			continue
 		}
-		g := &global{Variable: v, cName: fmt.Sprintf("global%d", len(m.globals))}
+		g := &global{Variable: v, cName: m.cName("global", v.Name)}
 		m.globals = append(m.globals, g)
 		m.scope.names[v.Name] = g
 	}
 	byName := map[string]*function{}
-	for i, source := range source.Functions {
-		f := &function{Function: source, cName: fmt.Sprintf("function%d", i)}
+	for _, source := range source.Functions {
+		f := &function{Function: source, cName: m.cName("function", source.Name)}
 		m.functions = append(m.functions, f)
 		m.scope.names[f.Name], byName[f.Name] = f, f
 	}
@@ -124,6 +124,15 @@ func declare(source *ptx.Module) *module {
 	}
 	return m
 }
+
+// cName returns a short name that stays the same when the rest of the module is edited.
+func (m *module) cName(kind, name string) string {
+	stem := fmt.Sprintf("%s%08x_", kind, checksum(name))
+	m.cNames[stem]++
+	return fmt.Sprint(stem, m.cNames[stem])
+}
+
+func checksum(name string) uint32 { return crc32.ChecksumIEEE([]byte(name)) }
 
 func (m *module) reach(f *function) {
 	if !f.reached {

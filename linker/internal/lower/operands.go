@@ -78,12 +78,14 @@ func (in *instruction) named(name string) string {
 		if symbol.refusal != "" {
 			panic(symbol.refusal)
 		}
+		in.globals = append(in.globals, symbol)
 		return "(u64)" + symbol.cName
 	case *function:
 		if symbol.Kernel {
 			refuse("the address of kernel %s, as for a launch from the device", name)
 		}
 		in.module.takeAddress(symbol)
+		in.addresses = append(in.addresses, symbol)
 		return "(u64)" + symbol.cName
 	}
 	special, ok := specialRegisters[name]

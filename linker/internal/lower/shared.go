@@ -20,7 +20,7 @@ type shared struct {
 
 func (m *module) sharedVariable(v *ptx.Variable) *shared {
 	if m.shared[v] == nil {
-		m.shared[v] = &shared{Variable: v, cName: fmt.Sprintf("shared%d", len(m.shared))}
+		m.shared[v] = &shared{Variable: v, cName: m.cName("shared", v.Name)}
 		if v.Extern {
 			m.dynamicSharedAlign = max(m.dynamicSharedAlign, min(v.Align, maxAlign))
 		}

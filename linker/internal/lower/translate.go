@@ -15,6 +15,8 @@ type body struct {
 	calls     []*function // those not inlined
 	indirect  bool        // it calls through a pointer
 	shared    []*shared
+	globals   []*global   // those that it names, each time
+	addresses []*function // likewise
 
 	frameSize, frameAlign int64
 }

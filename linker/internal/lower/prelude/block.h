@@ -65,7 +65,11 @@ struct schedule {
 };
 
 /* Runs some neighbouring blocks as one, and counts the scheduler's steps. */
-HELPER __attribute__((noinline)) int run_as_one(struct goffload_launch *launch, const struct schedule *s, struct dim first, u32 blocks, u32 *steps) {
+UNIQUE __attribute__((noinline)) int run_as_one(struct goffload_launch *launch, const struct schedule *s, struct dim first, u32 blocks, u32 *steps)
+#ifdef KERNEL_PART
+;
+#else
+{
   const u32 *size = launch->block, *grid = launch->grid;
   u32 threads = size[0] * size[1] * size[2] * blocks;
   u64 stride = (threads + GOFFLOAD_THREAD_GRANULE - 1) / GOFFLOAD_THREAD_GRANULE * GOFFLOAD_THREAD_GRANULE;
@@ -87,6 +91,7 @@ HELPER __attribute__((noinline)) int run_as_one(struct goffload_launch *launch, 
   }
   return GOFFLOAD_DONE;
 }
+#endif
 
 INLINE pred may_gang(const struct goffload_launch *launch) { return launch->block[1] * launch->block[2] == 1 && !launch->dynamic_shared; }
 

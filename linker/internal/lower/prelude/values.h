@@ -23,6 +23,15 @@ typedef _Bool pred;
 #define HELPER static __attribute__((unused))
 #define EXPORT __attribute__((visibility("default")))
 
+/* What an image has once, however many parts it is compiled in. See parts.go. */
+#if defined(COMMON_PART)
+#define UNIQUE
+#elif defined(KERNEL_PART)
+#define UNIQUE extern __attribute__((visibility("hidden")))
+#else
+#define UNIQUE HELPER
+#endif
+
 #define FLOAT_HELPERS(F, U, suffix, smallest)                                                      \
   INLINE F as_##F(U bits) { return (union { U u; F f; }){.u = bits}.f; }                           \
   INLINE U bits_##F(F x) { return (union { U u; F f; }){.f = x}.u; }                               \
