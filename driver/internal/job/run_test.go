@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -80,5 +83,31 @@ func TestOnlyTheLinesThatAreKeptAreWritten(t *testing.T) {
 	left, _ := os.ReadDir(".")
 	if got, _ := os.ReadFile("out"); string(got) != "k1\n"+long+"\nk2\n" || results[0].Err != nil || len(results[0].Stdout) > 0 || len(left) != 1 {
 		t.Errorf("wrote %.40q, with %v, and left %v", got, results[0].Err, left)
+	}
+}
+
+func TestPartsShareTheLimit(t *testing.T) {
+	var running, ran atomic.Int32
+	work := function(func() error {
+		defer running.Add(-1)
+		if ran.Add(1); running.Add(1) > 2 {
+			t.Error("three jobs ran at once")
+		}
+		runtime.Gosched()
+		return nil
+	})
+	divided := Job{Divide: func() (Graph, error) { return slices.Repeat(Graph{{Step: work}}, 100), nil }}
+	whole := Job{Step: work, Divide: func() (Graph, error) { return nil, nil }}
+	results := Graph{divided, divided, whole}.Run(t.Context(), 2, Local("", nil))
+	if ran.Load() != 201 || slices.ContainsFunc(results, func(r Result) bool { return !r.Succeeded() }) {
+		t.Errorf("%d ran: %+v", ran.Load(), results)
+	}
+}
+
+func TestAPartFailsItsJob(t *testing.T) {
+	parts := Graph{{Argv: []string{"true"}}, {Argv: []string{"sh", "-c", "echo why >&2; exit 1"}}, {Argv: []string{"true"}}}
+	results := Graph{{Divide: func() (Graph, error) { return parts, nil }}}.Run(t.Context(), 2, Local("", nil))
+	if !errors.Is(results[0].Err, ErrReported) || string(results[0].Stderr) != "why\n" {
+		t.Errorf("got %+v", results[0])
 	}
 }

@@ -37,7 +37,9 @@ func kernel(body string) string {
 }
 
 func TestPreludeHasNoWarnings(t *testing.T) {
-	compiles(t, lowerText(t, ""), "-Wall", "-Wextra", "-Werror")
+	for _, kind := range []string{"WHOLE", "COMMON_PART", "KERNEL_PART"} {
+		compiles(t, strings.Replace(lowerText(t, ""), "WHOLE", kind, 1), "-Wall", "-Wextra", "-Werror")
+	}
 }
 
 func TestEveryFormulaIsC(t *testing.T) {

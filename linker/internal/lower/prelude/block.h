@@ -29,7 +29,7 @@ static void pace(struct block *b, u32 point, u32 from) {
 }
 
 /* Advances every thread that can. Returns false once all have exited. */
-static pred step(struct block *b, pred paces) {
+HELPER pred step(struct block *b, pred paces) {
   u32 n = b->threads, point = b->next[0];
   pred together = b->any == b->all;
   b->any = 0, b->all = ~0u;
