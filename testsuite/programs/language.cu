@@ -120,4 +120,32 @@ TEST(calls_and_branches) {
   CHECK(out[2] == 5 && out[5] == 21 && out[8] == 9 && out[11] == -4 && out[14] == 13 && out[17] == -10 && out[20] == 1);
 }
 
+__device__ __noinline__ int get(const int *from) { return *from; }
+__device__ __noinline__ void put(int *to, int value) { *to = value; }
+__device__ __noinline__ int lend(int value) { return get(&value); }
+__device__ __noinline__ int borrow(int value) {
+  int own = 5;
+  put(&own, value);
+  return own;
+}
+__device__ __noinline__ int lendAfterWaiting(int value, int depth) {
+  __syncthreads();
+  return depth ? lendAfterWaiting(value + 1, depth - 1) ^ get(&value) : borrow(value);
+}
+
+__global__ void passLocals(int *out, int value) { out[0] = lend(value), out[1] = borrow(value); }
+__global__ void passLocalsOnFibers(int *out, int value) {
+  int own = 5;
+  put(&own, lendAfterWaiting(value, 1));
+  out[2] = own;
+}
+
+TEST(pointers_to_a_callers_locals) {
+  Array<int> out(3);
+  passLocals<<<1, 1>>>(out, 37);
+  passLocalsOnFibers<<<1, 1>>>(out, 37);
+  FINISH();
+  CHECK(out[0] == 37 && out[1] == 37 && out[2] == (38 ^ 37));
+}
+
 } // namespace

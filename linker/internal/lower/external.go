@@ -15,7 +15,7 @@ var services = map[string]struct {
 	body     string
 }{
 	"vprintf": {3, "LOAD(int, a0) = device_printf(LOAD(char *, a1), LOAD(u8 *, a2));"},
-	"malloc":  {2, "LOAD(void *, a0) = __builtin_malloc(LOAD(u64, a1));"},
+	"malloc":  {2, "LOAD(void *, a0) = device_malloc(LOAD(u64, a1));"},
 	"free":    {1, "__builtin_free(LOAD(void *, a0));"},
 	"__assertfail": {
 		5, "device_assert(caller, LOAD(char *, a0), LOAD(char *, a1), LOAD(u32, a2), LOAD(char *, a3));",

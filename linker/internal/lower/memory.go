@@ -94,7 +94,7 @@ func (in *instruction) pointer(o ptx.Operand, space string) {
 		in.effect.solitary = true
 		in.emit("u8 *p = (u8 *)(%s + %dll);", address, o.Value)
 	default:
-		in.emit("u8 *p = self.memory + (%s + %dll);", address, o.Value)
+		in.emit("u8 *p = AT(%s + %dll);", address, o.Value)
 	}
 }
 

@@ -1,4 +1,4 @@
-/* What a GPU's driver and tools provide to device code: printf, assert, clocks and a memory check. */
+/* What a GPU's driver and tools provide to device code: printf, assert, a heap, clocks and a memory check. */
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -53,6 +53,13 @@ HELPER __attribute__((noreturn)) void device_assert(const struct thread *t, cons
   fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file, line, function,
           t->ctaid.x, t->ctaid.y, t->ctaid.z, t->tid.x, t->tid.y, t->tid.z, condition);
   fault(t->block, GOFFLOAD_ASSERTION_FAILED, "an assertion failed");
+}
+
+/* Clang must not see the memory being made; see AT. */
+INLINE void *device_malloc(u64 size) {
+  void *memory = __builtin_malloc(size);
+  __asm__ volatile("" : "+r"(memory));
+  return memory;
 }
 
 /* The CPU device reports a clock of 1 GHz, so a tick is a nanosecond. */

@@ -39,9 +39,14 @@ struct thread {
   u32 index; /* in the block */
   u8 *shared;
   u64 shared_size;
-  u8 *memory; /* null, but the vectorizer follows an offset from it where it would not follow a cast */
+  u8 *memory; /* null, though clang cannot tell */
   u32 dynamic_shared_at;
 };
+
+/* The vectorizer follows an offset from self.memory where it would not follow a cast. But clang takes that for a
+ * pointer to no object whose making it sees, so it is only for regions, whose threads have no frames on the stack. */
+enum { IN_REGION = 0 };
+#define AT(address) (IN_REGION ? self.memory + (address) : (u8 *)(address))
 
 /* A region's arguments: count threads, from the one with that index and those coordinates. */
 #define THREADS struct block *block, u32 point, u64 index, u64 count, u32 x, u32 y, u32 z
@@ -94,7 +99,7 @@ struct block {
 
 /* The names that a region's code uses: these for all its threads... */
 #define REGION(saved_size, frame_align, lockstep)                             \
-  enum { IN_LOCKSTEP = (lockstep) }; /* see lockstep.go */                    \
+  enum { IN_REGION = 1, IN_LOCKSTEP = (lockstep) }; /* see lockstep.go */     \
   u8 *const params = (u8 *)block->launch->params, *const saved = block->saved; \
   struct exchange *const exchange = block->exchange;                          \
   u32 *const next = block->next, any = 0, all = ~0u;                          \
