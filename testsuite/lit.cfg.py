@@ -11,6 +11,7 @@ Parameters (-D NAME=VALUE):
 import os
 import platform
 import shlex
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -62,9 +63,12 @@ for feature, witness in features.items():
 config.environment.update({name: value for name, value in os.environ.items() if name.startswith("GO") and not name.startswith("GOFFLOAD")})
 config.environment.update(
     PATH=os.pathsep.join([str(build / "bin"), str(llvm), os.environ["PATH"]]),
-    HOME=os.environ.get("HOME", str(build)),  # for Go's build cache
+    HOME=os.environ.get("HOME", str(build)),  # for Go's modules
+    GOCACHE=subprocess.check_output(["go", "env", "GOCACHE"], text=True).strip(),
     GOFFLOAD_CLANG=str(llvm / "clang"),
-    GOFFLOAD_CACHE=str(build / "cache"),
+    # With the cache off too, a test finds the runtime that another has built, and leaves the user's folder alone.
+    XDG_CACHE_HOME=str(build / "cache"),
+    GOFFLOAD_CACHE=str(build / "cache/goffload"),
     GOFFLOAD_DEVICE="cpu",
     POCL_CACHE_DIR=str(build / "pocl"),
     OMP_TARGET_OFFLOAD="mandatory",
