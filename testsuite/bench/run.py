@@ -76,15 +76,18 @@ def compile_cuda(name: str, source: str, rounds: int, goal: float) -> None:
         toolkit.mkdir()
         for link, to in {"bin": "bin", "nvvm": "nvvm", "include": "targets/x86_64-linux/include", "lib64": "targets/x86_64-linux/lib"}.items():
             (toolkit / link).symlink_to(CUDA / to)
-    options = ["-O2", f"--cuda-path={toolkit.absolute()}", *(f"--offload-arch=sm_{sm}" for sm in ARCHS), "-c", source]
-    ours = ["goffload", *options]
+    options = ["-O2", f"--cuda-path={toolkit.absolute()}", "-c", source]
+    gpus = [f"--offload-arch=sm_{sm}" for sm in ARCHS]
+    default = ["goffload", *options]
+    ours = [*default, *gpus]
     # Clang 19 needs this to compile Thrust at all.
     stock = [CLANG, "-w", "-U__cpp_pack_indexing", *options]
     nvcc = [CUDA / "bin/nvcc", "-ccbin", "g++", "-t2", "-O2", *(f"-gencode=arch=compute_{sm},code=sm_{sm}" for sm in ARCHS), "-c", source]
     run(ours)
-    clang, nvidia, off, cold, kernel, host, same = medians(
-        rounds, timed(stock), timed(nvcc), timed(ours, GOFFLOAD_CACHE="off"), timed(ours, clear),
-        timed(ours, editor(source, "KERNEL")), timed(ours, editor(source, "HOST")), timed(ours),
+    # A machine's speed drifts within a round, so the edits stand on either side of their closest peer.
+    clang, off, cold, kernel, nvidia, host, same = medians(
+        rounds, timed([*stock, *gpus]), timed(ours, GOFFLOAD_CACHE="off"), timed(ours, clear),
+        timed(ours, editor(source, "KERNEL")), timed(nvcc), timed(ours, editor(source, "HOST")), timed(ours),
     )
     row(f"{name}, cache off", off, "clang", clang, 0.65)
     row(f"{name}, empty cache", cold, "clang", clang, 1)
@@ -92,6 +95,10 @@ def compile_cuda(name: str, source: str, rounds: int, goal: float) -> None:
         row(f"{name}, after editing {edit}", seconds, "clang", clang, goal)
         row(f"{name}, after editing {edit}", seconds, "nvcc -t2", nvidia, goal if source == "thrust.cu" else None)
     row(f"{name}, unchanged", same, "clang", clang, 0.02)
+    # Clang has no CPU image to make, so this is not the same work.
+    clang, cold, kernel = medians(rounds, timed([*stock, gpus[0]]), timed(default, clear), timed(default, editor(source, "KERNEL")))
+    row(f"{name}, PTX and CPU image, empty cache", cold, "clang, sm_75", clang)
+    row(f"{name}, PTX and CPU image, after editing a kernel", kernel, "clang, sm_75", clang)
     peak = int(run([sys.executable, INPUTS / "peak.py", *ours], GOFFLOAD_CACHE="off"))
     clear()
     notes.append(f"goffload's own memory for {source}: {peak >> 10} MB, and {int(run([sys.executable, INPUTS / 'peak.py', *ours])) >> 10} MB into an empty cache")
@@ -117,10 +124,12 @@ def compile_openmp() -> None:
 
 def compile_plain() -> None:
     Path("plain.c").write_text("int x;\n")
-    for name, rounds, options in ("one line of C", 400, ["plain.c"]), ("a small C++ file", 41, ["-O2", INPUTS / "plain.cpp"]):
-        ours, clang = medians(rounds, *(timed([compiler, "-c", *options]) for compiler in ("goffload", CLANG)))
+    for name, rounds, options in ("one line of C", 400, ["plain.c"]), ("a small C++ file", 61, ["-O2", INPUTS / "plain.cpp"]):
+        pairs = [[timed([compiler, "-c", *options])() for compiler in ("goffload", CLANG)] for _ in range(rounds)]
+        ours, clang = map(statistics.median, zip(*pairs))
         row(f"`-c` with nothing to offload, {name}", ours, "clang", clang)
-        notes.append(f"goffload adds {show(ours - clang)} to the -c of {name}; the goal is 5 ms")
+        added = statistics.median(mine - theirs for mine, theirs in pairs)
+        notes.append(f"goffload adds {show(added)} to the -c of {name}; the goal is 5 ms")
 
 
 def scale() -> None:
@@ -184,7 +193,7 @@ def run_programs() -> None:
 
 PARTS: dict[str, Callable[[], None]] = {
     "cuda": lambda: compile_cuda("Small CUDA file", "small.cu", 15, 0.2),
-    "thrust": lambda: compile_cuda("Thrust file", "thrust.cu", 3, 0.25),
+    "thrust": lambda: compile_cuda("Thrust file", "thrust.cu", 5, 0.25),
     "openmp": compile_openmp, "plain": compile_plain, "scale": scale, "run": run_programs,
 }
 notes: list[str] = []
