@@ -45,9 +45,13 @@ def timed(command: Command, before: Callable[[], object] = lambda: None, **envir
     return action
 
 
-def medians(rounds: int, *actions: Action) -> list[float]:
+def turns(rounds: int, *actions: Action) -> list[list[float]]:
     """The actions take turns, so that a slow spell of the machine falls on all of them."""
-    return [statistics.median(times) for times in zip(*([action() for action in actions] for _ in range(rounds)))]
+    return [[action() for action in actions] for _ in range(rounds)]
+
+
+def medians(rounds: int, *actions: Action) -> list[float]:
+    return [statistics.median(times) for times in zip(*turns(rounds, *actions))]
 
 
 def show(seconds: float) -> str:
@@ -125,7 +129,7 @@ def compile_openmp() -> None:
 def compile_plain() -> None:
     Path("plain.c").write_text("int x;\n")
     for name, rounds, options in ("one line of C", 400, ["plain.c"]), ("a small C++ file", 61, ["-O2", INPUTS / "plain.cpp"]):
-        pairs = [[timed([compiler, "-c", *options])() for compiler in ("goffload", CLANG)] for _ in range(rounds)]
+        pairs = turns(rounds, *(timed([compiler, "-c", *options]) for compiler in ("goffload", CLANG)))
         ours, clang = map(statistics.median, zip(*pairs))
         row(f"`-c` with nothing to offload, {name}", ours, "clang", clang)
         added = statistics.median(mine - theirs for mine, theirs in pairs)
