@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -26,7 +27,8 @@ type Image struct {
 	Compressed bool   // by nvcc; Size is what remains
 	Symbol     string // of an OpenCL source
 	Kernels    []string
-	Manifest   *Manifest // of an OpenCL source that was checked
+	OneLane    map[string]string // why each kernel of a CPU image that has no vectors has none
+	Manifest   *Manifest         // of an OpenCL source that was checked
 }
 
 // A Manifest describes an OpenCL program, as it is under the options that goffload was given.
@@ -103,11 +105,14 @@ func describeEntry(e fatbin.Entry) (image Image, err error) {
 		if err != nil {
 			return image, err
 		}
-		if cpu.Source != nil {
+		if cpu.Image == nil {
 			return describeSource(cpu.Source)
 		}
 		data = cpu.Image
 		image.Arch, image.Format, image.Size = target.CPUDevice.Name, "elf", len(data)
+		if image.OneLane, err = oneLaneKernels(data); err != nil {
+			return image, err
+		}
 	default:
 		image.Format = fmt.Sprintf("kind %d", e.Kind)
 	}
@@ -213,6 +218,29 @@ func elfKernels(image []byte) ([]string, error) {
 		}
 	}
 	return names, err
+}
+
+func oneLaneKernels(image []byte) (reasons map[string]string, err error) {
+	f, err := openImage(image)
+	if err != nil {
+		return nil, err
+	}
+	symbols, err := elffile.Symbols(f, elf.SHT_DYNSYM)
+	for _, s := range symbols {
+		name, ok := strings.CutPrefix(s.Name, cpuimage.OneLanePrefix)
+		if !ok || int(s.Section) >= len(f.Sections) {
+			continue
+		}
+		section, text := f.Sections[s.Section], make([]byte, min(s.Size, 256))
+		if _, err := io.ReadFull(io.NewSectionReader(bytes.NewReader(image), int64(section.Offset+s.Value-section.Addr), int64(len(text))), text); err != nil {
+			return nil, fmt.Errorf("symbol %s is damaged: %w", s.Name, err)
+		}
+		if reasons == nil {
+			reasons = map[string]string{}
+		}
+		reasons[name] = string(text)
+	}
+	return reasons, err
 }
 
 func kernelName(machine elf.Machine, s elf.Symbol) (string, bool) {

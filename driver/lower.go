@@ -9,19 +9,51 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"goffload/bundler"
 	"goffload/bundler/fatbin"
 	"goffload/driver/internal/plan"
 	"goffload/internal/lazy"
 	"goffload/internal/target"
+	"goffload/ptx/compile"
 )
 
 var ptxTarget = lazy.Regexp(`(?m)^\s*\.target\s+(\w+)`)
 
+// loweringOptions takes those that come before clang's. A runtime that gives none knows only version 1 of an image's ABI.
+func loweringOptions(args []string) (o compile.Options, rest []string, err error) {
+	o = compile.Options{Vectors: true, FirstABI: true}
+	for ; len(args) > 0 && err == nil; args = args[1:] {
+		switch name, value, _ := strings.Cut(args[0], "="); name {
+		case "--abi":
+			if o.FirstABI = false; value != "2" {
+				err = fmt.Errorf("the program asks for a CPU image of version %s; use a newer goffload", value)
+			}
+		case "--level":
+			o.Level, err = strconv.Atoi(value)
+		case "--apart":
+			o.Apart = true
+		case "--kernel":
+			o.Kernel = value
+		case "--dump":
+			o.Dump = value
+		default:
+			return o, args, nil
+		}
+	}
+	return o, args, err
+}
+
 // Lower reads PTX, or a fatbinary that has some, from the invocation's Stdin, and prints a fatbinary
 // that holds its CPU image. The runtime asks for this when a program that has none finds no GPU.
 func Lower(ctx context.Context, inv Invocation) error {
+	options, args, err := loweringOptions(inv.Args)
+	if err != nil {
+		return err
+	}
+	inv.Args = args
 	c, err := read(inv)
 	if err != nil {
 		return err
@@ -43,7 +75,12 @@ func Lower(ctx context.Context, inv Invocation) error {
 		if err := os.WriteFile(path, text, 0o666); err != nil {
 			return err
 		}
-		return executePlainly(ctx, inv, plan.Lower(c.Request, env, path, arch), c.Jobs, env.Scratch)
+		options.Lines = bytes.Contains(text, []byte("\t.loc"))
+		graph, err := plan.Lower(c.Request, env, path, arch, options)
+		if err != nil {
+			return err
+		}
+		return executePlainly(ctx, inv, graph, c.Jobs, env.Scratch)
 	})
 }
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"goffload/internal/lazy"
-	"goffload/linker/internal/ptx"
+	"goffload/ptx"
 )
 
 // The limits of every NVIDIA GPU, in bytes.

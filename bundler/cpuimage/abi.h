@@ -1,8 +1,8 @@
 /* The interface between a CUDA CPU image and the runtime that runs it.
  *
  * An image is a shared object. It schedules the threads of a block by itself,
- * so the runtime needs only what is here. Built objects depend on this layout:
- * to change it, add a version in cpuimage.go and keep reading this one. */
+ * so the runtime needs only what is here. Built objects depend on this layout,
+ * so a structure only grows. Version 2 has all of version 1, and what is marked. */
 #ifndef GOFFLOAD_CPU_IMAGE_ABI_H
 #define GOFFLOAD_CPU_IMAGE_ABI_H
 
@@ -41,9 +41,19 @@ struct goffload_param {
   goffload_u32 offset, size;
 };
 
+/* Version 2: some consecutive blocks of a grid, counted along x first. */
+struct goffload_range {
+  goffload_u32 size;  /* of this structure, so that an image can tell what the runtime knows */
+  goffload_u32 level; /* of x86-64 that the processor has: 1, 3 or 4 */
+  goffload_u64 first, count;
+  /* The image keeps these up to date, for the report of a fault. */
+  const goffload_u32 *block;
+  const char *line; /* of the last access to global memory, or null */
+};
+
 /* Exported as "goffload.kernel.NAME". */
 struct goffload_kernel {
-  /* Runs one block and returns its status. Null if the kernel is refused. */
+  /* Runs one block and returns its status. Null if the kernel is refused, and in version 2. */
   int (*run)(struct goffload_launch *, goffload_u32 x, goffload_u32 y, goffload_u32 z);
   const char *refusal; /* why the kernel cannot run here, or null */
   const struct goffload_param *params;
@@ -53,12 +63,33 @@ struct goffload_kernel {
   goffload_u32 local_size, thread_size;
   goffload_u32 max_threads;       /* from __launch_bounds__, or zero */
   goffload_u32 required_block[3]; /* or zeros */
+
+  /* Version 2, in place of run, shared_size and thread_size. Null if the kernel is refused. */
+  int (*run_range)(const struct goffload_kernel *, struct goffload_launch *, struct goffload_range *);
+  /* Sets the launch's shared_size and scratch_size to what it needs, and returns how many blocks it would like in a range. */
+  goffload_u32 (*measure)(const struct goffload_kernel *, struct goffload_launch *, const struct goffload_range *);
 };
 
 /* Exported as "goffload.variable.NAME". */
 struct goffload_variable {
   void *address;
   goffload_u64 size;
+};
+
+/* A word of a variable's initial value that points into a managed variable. */
+struct goffload_relocation {
+  const char *holder, *target; /* their names */
+  goffload_u64 offset, addend;
+};
+
+/* Version 2: exported as "goffload.module". A module may be one image, or else
+ * one with its variables, and another for each kernel that is wanted. */
+struct goffload_module {
+  goffload_u64 size; /* of this structure */
+  /* What has an address. The runtime copies this from the image with the variables to that of a kernel. */
+  void *const *symbols;
+  const struct goffload_relocation *relocations; /* up to one with no holder */
+  const char *kernels_apart; /* their names, with spaces between, if this image has only the variables */
 };
 
 #endif

@@ -1,11 +1,14 @@
 // Package cpuimage defines goffload's own fatbinary entry, which lets a CUDA
 // object run without a GPU. The entry is an offload container whose image is a
-// shared object with the interface in abi.h, or else PTX to make one from.
+// shared object with the interface in abi.h, or PTX to make one from, or the first and then the second.
 package cpuimage
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 
 	"goffload/bundler/fatbin"
 	"goffload/bundler/offload"
@@ -22,9 +25,14 @@ const (
 	KernelPrefix   = "goffload.kernel."
 	VariablePrefix = "goffload.variable."
 	ManagedPrefix  = "goffload.managed." // of the pointer through which kernels reach a managed variable
+	OneLanePrefix  = "goffload.onelane." // of the text that says why a kernel has no vectors
 )
 
-const version = "1"
+// ModuleSymbol names struct goffload_module.
+const ModuleSymbol = "goffload.module"
+
+// Revision counts the changes to the compiler that make it worth lowering an image's PTX again.
+const Revision = 1
 
 // An Entry is what goffload adds to a fatbinary.
 type Entry struct {
@@ -33,26 +41,31 @@ type Entry struct {
 	Image      []byte
 	NamedGPUs  string // the GPU architectures that the build asked for, if any
 	GPURefusal string // why the PTX beside this entry cannot run, if it cannot
-	// Source takes the place of Image. It is a fatbinary with PTX that a GPU's driver is not to see.
+	Revision   int    // of the compiler that made Image, or zero for version 1 of its ABI
+	// Source is a fatbinary with PTX that a GPU's driver is not to see. It is there unless the driver is given that PTX.
 	Source []byte
 }
 
 // Encode returns the entry in a fatbinary's terms.
 func (e Entry) Encode() fatbin.Entry {
-	kind, image := offload.Object, e.Image
-	if e.Source != nil {
-		kind, image = offload.Fatbinary, e.Source
-	}
-	data, _ := offload.Container{
-		Kind: kind, Producer: offload.CUDA, Image: image,
+	c := offload.Container{
+		Kind: offload.Object, Producer: offload.CUDA, Image: slices.Concat(e.Image, e.Source),
 		Strings: map[string]string{
 			offload.KeyTriple:  e.Triple,
 			offload.KeyArch:    "cpu",
-			"goffload.version": version,
+			"goffload.version": "1",
 			"goffload.gpus":    e.NamedGPUs,
 			"goffload.refusal": e.GPURefusal,
 		},
-	}.Encode()
+	}
+	switch {
+	case e.Image == nil:
+		c.Kind = offload.Fatbinary
+	case e.Revision > 0:
+		c.Strings["goffload.version"], c.Strings["goffload.revision"] = "2", strconv.Itoa(e.Revision)
+		c.Strings["goffload.size"] = strconv.Itoa(len(e.Image))
+	}
+	data, _ := c.Encode()
 	return fatbin.Entry{Kind: fatbin.Goffload, SM: e.SM, Data: data}
 }
 
@@ -66,15 +79,23 @@ func Find(entries []fatbin.Entry) (*Entry, error) {
 		if err != nil {
 			return nil, fmt.Errorf("CPU image: %w", err)
 		}
-		if v := c.Strings["goffload.version"]; v != version {
-			return nil, fmt.Errorf("CPU image of version %q, where this goffload reads version %s; use a newer goffload", v, version)
-		}
 		found := &Entry{
 			SM: e.SM, Triple: c.Strings[offload.KeyTriple], Image: c.Image,
 			NamedGPUs: c.Strings["goffload.gpus"], GPURefusal: c.Strings["goffload.refusal"],
 		}
-		if c.Kind == offload.Fatbinary {
+		switch version := c.Strings["goffload.version"]; {
+		case version == "1" && c.Kind == offload.Fatbinary:
 			found.Image, found.Source = nil, c.Image
+		case version == "2":
+			size, err := strconv.Atoi(c.Strings["goffload.size"])
+			if found.Revision, _ = strconv.Atoi(c.Strings["goffload.revision"]); err != nil || size <= 0 || size > len(c.Image) || found.Revision < 1 {
+				return nil, errors.New("CPU image: its size or its revision is damaged")
+			}
+			if found.Image = c.Image[:size]; size < len(c.Image) {
+				found.Source = c.Image[size:]
+			}
+		case version != "1":
+			return nil, fmt.Errorf("CPU image of version %q, where this goffload reads versions 1 and 2; use a newer goffload", version)
 		}
 		return found, nil
 	}

@@ -32,6 +32,7 @@ type kernel struct {
 	Name      string             `json:"name"`
 	Demangled string             `json:"demangled"`
 	Arguments []bundler.Argument `json:"arguments,omitzero"`
+	OneLane   string             `json:"oneLane,omitempty"`
 }
 
 func inspectCommand() *cli.Command {
@@ -84,7 +85,7 @@ func readImages(file string) (images []image, err error) {
 				arguments, described.GlobalBytes = f.Manifest.Arguments, &f.Manifest.GlobalBytes
 			}
 			for _, name := range f.Kernels {
-				described.Kernels = append(described.Kernels, kernel{name, demangle.Filter(name), arguments[name]})
+				described.Kernels = append(described.Kernels, kernel{name, demangle.Filter(name), arguments[name], f.OneLane[name]})
 			}
 			images = append(images, described)
 		}
@@ -117,7 +118,9 @@ func describe(text *strings.Builder, file string, images []image) {
 		}
 		text.WriteByte('\n')
 		for _, k := range image.Kernels {
-			fmt.Fprintf(text, "    %s\n", k.signature())
+			if fmt.Fprintf(text, "    %s\n", k.signature()); k.OneLane != "" {
+				fmt.Fprintf(text, "      runs one thread at a time: %s\n", k.OneLane)
+			}
 		}
 	}
 }

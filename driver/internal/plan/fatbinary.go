@@ -44,7 +44,10 @@ func (p *planner) addImages(f *fatbinary, i int, c pass, module string) error {
 		f.oldest = ptx
 	}
 	if i == 0 && f.cpu {
-		f.cpuImage = p.cpuImage(c, ptx, f.ptxas.debug)
+		var err error
+		if f.cpuImage, err = p.cpuImage(c, ptx, p.lowering(c, f.ptxas.debug)); err != nil {
+			return err
+		}
 	}
 	if code.PTX {
 		math, _ := p.Tools.FindMath(c.arch) // generate has seen any error
@@ -70,6 +73,9 @@ func (p *planner) bundle(f *fatbinary, output string) {
 	case f.oldest == "" && f.cpuImage == "": // nvlink has made the cubins
 	case f.cpu:
 		f.add(fatbin.Goffload, f.codes[0].Arch, f.cpuImage)
+		if !f.codes[0].PTX {
+			f.files = append(f.files, f.oldest)
+		}
 	case !f.codes[0].PTX && !p.Has("-fatbin", "-dlink=") && !p.ExcludesCPU():
 		f.add(fatbin.Goffload, f.codes[0].Arch, f.oldest)
 		f.step.Parts[len(f.files)-1].Unlowered = true

@@ -18,6 +18,8 @@ type Part struct {
 	Arch target.Arch // for the CPU image, that of its PTX
 	// Unlowered says that the CPU gets that PTX itself, for the program to lower if it has to.
 	Unlowered bool
+	// FirstABI says that the CPU image is for a runtime which knows no later one.
+	FirstABI bool
 }
 
 func (p Part) String() string {
@@ -27,7 +29,7 @@ func (p Part) String() string {
 	return map[fatbin.Kind]string{fatbin.PTX: "ptx:", fatbin.Cubin: "cubin:", fatbin.Goffload: "cpu:"}[p.Kind] + p.Arch.Name
 }
 
-// Fatbinary bundles PTX, cubins and a CPU image, which comes last.
+// Fatbinary bundles PTX, cubins and a CPU image, which comes last. A further input is the PTX for that to keep.
 type Fatbinary struct {
 	Parts      []Part
 	NamedGPUs  string
@@ -39,7 +41,7 @@ func (s Fatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []strin
 	var entries []fatbin.Entry
 	var refusal string
 	for i, part := range s.Parts {
-		entry, math, err := s.entry(part, inputs[i], refusal)
+		entry, math, err := s.entry(part, inputs[i], inputs[len(s.Parts):], refusal)
 		if err != nil {
 			return err
 		}
@@ -50,7 +52,7 @@ func (s Fatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []strin
 	return publish(sh, outputs[0], fatbin.Encode(entries))
 }
 
-func (s Fatbinary) entry(part Part, path, refusal string) (entry fatbin.Entry, math []string, err error) {
+func (s Fatbinary) entry(part Part, path string, kept []string, refusal string) (entry fatbin.Entry, math []string, err error) {
 	data, err := os.ReadFile(path)
 	switch {
 	case err != nil:
@@ -63,15 +65,25 @@ func (s Fatbinary) entry(part Part, path, refusal string) (entry fatbin.Entry, m
 	default:
 		sm, _ := part.Arch.SM()
 		cpu := cpuimage.Entry{SM: sm, Triple: target.HostTriple, Image: data, NamedGPUs: s.NamedGPUs, GPURefusal: refusal}
-		if part.Unlowered {
-			cpu.Source, err = compressedFatbinary(part.Arch, data)
+		switch {
+		case part.Unlowered:
+			cpu.Image, kept = nil, []string{path}
+		case !part.FirstABI:
+			cpu.Revision = cpuimage.Revision
+		}
+		if len(kept) > 0 {
+			cpu.Source, err = compressedFatbinary(part.Arch, kept[0])
 		}
 		entry = cpu.Encode()
 	}
 	return entry, math, err
 }
 
-func compressedFatbinary(arch target.Arch, ptx []byte) ([]byte, error) {
+func compressedFatbinary(arch target.Arch, path string) ([]byte, error) {
+	ptx, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
 	entry, err := bundler.PTXEntry(arch, ptx)
 	if err == nil {
 		entry, err = bundler.Compress(entry)

@@ -9,24 +9,24 @@ import (
 	"slices"
 
 	"goffload/driver/internal/job"
-	"goffload/linker"
+	"goffload/ptx/compile"
 )
 
-// Lower turns PTX into the C of a CPU image. A large one has a page for each of its parts.
-type Lower linker.Lowering
+// Lower turns PTX into LLVM's IR for a CPU image. A large one has a page for each of its parts.
+type Lower compile.Options
 
 var pageBreak = []byte("\f")
 
-func (s Lower) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+func (s Lower) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
 	text, err := os.ReadFile(inputs[0])
 	if err != nil {
 		return err
 	}
-	parts, err := linker.Lowering(s).LowerInParts(text)
+	parts, err := compile.Options(s).Sources(text)
 	if err != nil {
 		return err
 	}
-	return write(outputs[0], bytes.Join(parts, pageBreak))
+	return publish(sh, outputs[0], bytes.Join(parts, pageBreak))
 }
 
 // SaveParts gives each page of what Lower wrote a file, if there are several, and returns the largest first.
@@ -39,7 +39,7 @@ func SaveParts(lowered, prefix string) (paths []string, err error) {
 	}
 	slices.SortStableFunc(parts, func(a, b []byte) int { return len(b) - len(a) })
 	for _, part := range parts {
-		path := fmt.Sprintf("%s.%.8x.c", prefix, sha256.Sum256(part))
+		path := fmt.Sprintf("%s.%.8x.ll", prefix, sha256.Sum256(part))
 		if err := write(path, part); err != nil {
 			return nil, err
 		}

@@ -27,9 +27,9 @@ func (nativeKernel) Occupancy(int, uint64, uint32) (int, error)     { return 0, 
 
 // A loweredKernel is a CUDA kernel that runs a block at a time.
 type loweredKernel struct {
-	*module
-	name string
-	info *C.struct_goffload_kernel
+	module *module
+	name   string
+	info   *C.struct_goffload_kernel
 
 	maxDynamicShared, carveout atomic.Int64
 }
@@ -57,7 +57,7 @@ func (k *loweredKernel) Attribute(a device.KernelAttribute) (int, error) {
 	case device.KernelLocalMemory:
 		return int(k.info.local_size), nil
 	case device.KernelPTXArch, device.KernelBinaryArch:
-		return k.sm, nil
+		return k.module.sm, nil
 	case device.KernelMaxDynamicShared:
 		return int(k.maxDynamicShared.Load()), nil
 	case device.KernelSharedCarveout:

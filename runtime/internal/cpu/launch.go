@@ -100,10 +100,11 @@ func (k *loweredKernel) Launch(l device.Launch) error {
 		grid:           *(*[3]C.goffload_u32)(unsafe.Pointer(&l.Grid)),
 		block:          *(*[3]C.goffload_u32)(unsafe.Pointer(&l.Block)),
 		dynamic_shared: C.goffload_u32(l.Shared), workers: C.goffload_u32(runtime.NumCPU()), cooperative: C.bool(cooperative),
+		level: C.goffload_u32(level()), has_ranges: k.module.info != nil,
 	}
 	g.pack(&l)
-	return k.device.withQueue(l.Stream, func(q *queue) error {
-		if q.device != k.device {
+	return k.module.device.withQueue(l.Stream, func(q *queue) error {
+		if q.device != k.module.device {
 			return device.InvalidHandle
 		}
 		return q.submit(g)
@@ -123,16 +124,19 @@ var faults = map[C.int]device.Code{
 func (g *grid) run() {
 	defer grids.Put(g)
 	k := g.kernel
-	if k.device.failure() != nil {
+	if k.module.device.failure() != nil {
 		return
 	}
 	outcome := C.goffload_run_grid(k.info, g.request, (*C.uchar)(unsafe.Pointer(&g.arguments[0])))
 	if outcome.status != C.GOFFLOAD_DONE {
 		cause := C.GoString(outcome.cause)
 		if outcome.status == C.GOFFLOAD_BAD_ADDRESS {
-			cause = fmt.Sprintf("it accessed the bad address %#x; build with -g -fsanitize=address to see the line", outcome.address)
+			cause = fmt.Sprintf("it accessed the bad address %#x; build with -lineinfo to see the line", outcome.address)
+			if outcome.line != nil {
+				cause = fmt.Sprintf("it accessed the bad address %#x at %s", outcome.address, C.GoString(outcome.line))
+			}
 		}
 		libc.Report("kernel %s failed in block (%d, %d, %d): %s", k.name, outcome.block[0], outcome.block[1], outcome.block[2], cause)
-		k.device.fault.Store(int32(faults[outcome.status]))
+		k.module.device.fault.Store(int32(faults[outcome.status]))
 	}
 }

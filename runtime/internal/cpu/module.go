@@ -4,10 +4,9 @@ package cpu
 import "C"
 
 import (
-	"bytes"
+	"sync"
 
 	"goffload/bundler/cpuimage"
-	"goffload/bundler/fatbin"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/lowering"
@@ -21,57 +20,30 @@ type module struct {
 	extent  ranges.Range
 	sm      int
 	managed map[string]*managedVariable
+	info    *C.struct_goffload_module // nil in version 1
+
+	// For a module whose kernels are lowered as they are needed.
+	lowering sync.Mutex
+	source   *lowering.Source
+	kernels  map[string]libc.Library
 }
 
 var modules ranges.Map[*module]
 
-func isELF(code []byte) bool { return bytes.HasPrefix(code, []byte("\x7fELF")) }
-
-func isNative(code []byte) bool {
-	const machine, x86 = 18, 62 // e_machine and EM_X86_64
-	return isELF(code) && len(code) > machine && code[machine] == x86
-}
-
-// lowered returns the CPU image of anything but a native one.
-func lowered(image device.Image) (entry *cpuimage.Entry, err error) {
-	if isELF(image.Bare) {
-		return nil, device.NoImageForDevice.Explain("it is a GPU's machine code, and the CPU runs only PTX")
-	}
-	if image.Bare != nil {
-		if entry, err = lowering.Image(bytes.TrimRight(image.Bare, "\x00")); err != nil {
-			return nil, device.NoImageForDevice.Explain("its PTX has no CPU image, and %v", err)
-		}
-		return entry, nil
-	}
-	entries, _, err := fatbin.Decode(image.Fatbinary)
-	if err == nil {
-		entry, err = cpuimage.Find(entries)
-	}
-	if err != nil {
-		return nil, device.InvalidImage.Explain("%v", err)
-	}
-	if entry == nil || entry.Source != nil {
-		if entry, err = lowering.Image(lowering.Source(image.Fatbinary)); err != nil {
-			return nil, device.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err)
-		}
-	}
-	return entry, nil
-}
-
 func (d *cpu) Load(image device.Image) (_ device.Module, err error) {
-	m, code := &module{device: d, managed: map[string]*managedVariable{}}, image.Bare
+	m, code := &module{device: d, managed: map[string]*managedVariable{}, kernels: map[string]libc.Library{}}, image.Bare
+	var entry *cpuimage.Entry
 	if !isNative(code) {
-		entry, err := lowered(image)
-		if err != nil {
+		if entry, m.source, err = lowered(image); err != nil {
 			return nil, err
 		}
 		code, m.sm = entry.Image, entry.SM
 	}
-	if m.library, err = libc.OpenImage(code); err != nil {
-		return nil, device.InvalidImage.Explain("cannot load its CPU image: %v", err)
+	if m.library, err = open(code); err != nil {
+		return nil, err
 	}
-	if m.extent = m.library.Extent(); libc.Tracing() {
-		libc.Report("load a CPU image of %d bytes", len(code))
+	if m.extent = m.library.Extent(); entry != nil && entry.Revision > 0 {
+		m.info = description(m.library)
 	}
 	state.Lock()
 	modules.Insert(m.extent, m)
@@ -91,6 +63,9 @@ func (m *module) Unload() {
 	m.releaseManaged(err == nil)
 	state.Unlock()
 	if err == nil {
+		for _, library := range m.kernels {
+			library.Close()
+		}
 		m.library.Close()
 	}
 }
@@ -109,6 +84,9 @@ func (m *module) find(prefix, name string) (uintptr, error) {
 
 func (m *module) Kernel(name string) (device.Kernel, error) {
 	address, err := m.find(cpuimage.KernelPrefix, name)
+	if m.info != nil && m.info.kernels_apart != nil {
+		address, err = m.lowerKernel(name)
+	}
 	switch {
 	case err != nil:
 		return nil, err

@@ -7,12 +7,13 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <xmmintrin.h>
 
 enum { PAGE = 4096, LEAST_BUFFER = 256 << 10, CHUNKS_PER_WORKER = 16, LARGEST_CHUNK = 256, POLLING_CYCLES = 300000 };
 
-/* CUDA gives a thread up to 512 KiB, and C's frames are larger. */
+/* An image of version 1 runs on the caller's stack. CUDA gives a thread up to 512 KiB, and C's frames are larger. */
 enum { LEAST_STACK = 2 << 20, HELPERS_STACK = 8 << 20 };
 
 /* Memory that grows on demand and ends in a guard page. */
@@ -37,7 +38,9 @@ struct hand {
 /* A grid lives on the stack of the thread that runs it, and helpers join in. */
 struct grid {
   const struct goffload_kernel *kernel;
-  struct goffload_launch launch;
+  struct goffload_launch launch; /* with the sizes of memory that a worker needs */
+  goffload_u32 level;
+  bool has_ranges;
   goffload_u64 blocks, chunk;
   goffload_u32 places, joined, busy;
   struct goffload_outcome outcome;
@@ -89,13 +92,24 @@ static goffload_u64 take_chunk(struct grid *g, goffload_u32 place) {
   return g->blocks;
 }
 
-/* A worker's part in a grid. Its outcome names the block that is running. */
+/* A worker's part in a grid. */
 struct share {
   struct grid *grid;
   struct goffload_launch *launch;
+  struct goffload_range range;
   struct goffload_outcome outcome;
 };
 
+static void run_ranges(void *argument) {
+  struct share *s = argument;
+  struct grid *g = s->grid;
+  while (s->outcome.status == GOFFLOAD_DONE && (s->range.first = take_chunk(g, s->launch->worker)) < g->blocks) {
+    s->range.count = g->blocks - s->range.first < g->chunk ? g->blocks - s->range.first : g->chunk;
+    s->outcome.status = g->kernel->run_range(g->kernel, s->launch, &s->range);
+  }
+}
+
+/* For version 1. */
 static void run_blocks(void *argument) {
   struct share *s = argument;
   struct grid *g = s->grid;
@@ -112,8 +126,7 @@ static void run_blocks(void *argument) {
 
 static struct goffload_outcome work(struct grid *g, struct worker *w, goffload_u32 index) {
   struct goffload_launch launch = g->launch;
-  size_t threads = round_up(launch.block[0] * launch.block[1] * launch.block[2], GOFFLOAD_THREAD_GRANULE);
-  if (!w || !reserve(&w->shared, (size_t)g->kernel->shared_size + launch.dynamic_shared) || !reserve(&w->scratch, threads * g->kernel->thread_size))
+  if (!w || !reserve(&w->shared, launch.shared_size) || !reserve(&w->scratch, launch.scratch_size))
     return (struct goffload_outcome){.status = GOFFLOAD_NO_MEMORY, .cause = "there is no memory for its threads"};
   launch.worker = index, launch.shared = w->shared.start, launch.scratch = w->scratch.start;
   launch.shared_size = w->shared.size, launch.scratch_size = w->scratch.size;
@@ -121,10 +134,11 @@ static struct goffload_outcome work(struct grid *g, struct worker *w, goffload_u
   /* The host's rounding and flushing, as after -ffast-math, are not the device's. */
   unsigned host_mode = _mm_getcsr();
   _mm_setcsr(_MM_MASK_MASK);
-  struct share s = {.grid = g, .launch = &launch};
-  struct goffload_fault fault = goffload_guarded(run_blocks, &s);
+  struct share s = {.grid = g, .launch = &launch, .range = {.size = sizeof s.range, .level = g->level}};
+  struct goffload_fault fault = goffload_guarded(g->has_ranges ? run_ranges : run_blocks, &s);
   _mm_setcsr(host_mode);
-  s.outcome.cause = launch.cause;
+  s.outcome.cause = launch.cause, s.outcome.line = s.range.line;
+  if (s.range.block) memcpy(s.outcome.block, s.range.block, sizeof s.outcome.block);
   if (fault.happened && fault.in_stack) s.outcome.status = GOFFLOAD_STACK_OVERFLOW, s.outcome.cause = "a thread ran out of stack";
   else if (fault.happened) s.outcome.status = GOFFLOAD_BAD_ADDRESS, s.outcome.address = fault.address;
   return s.outcome;
@@ -192,25 +206,38 @@ static void hire(goffload_u32 helpers) {
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static bool has_v3(void) {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+#define HAS __builtin_cpu_supports
+goffload_u32 goffload_level(void) {
+  if (!(HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))) return 1;
+  return HAS("avx512f") && HAS("avx512vl") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512cd") ? 4 : 3;
+}
+
+/* Finds how much memory a worker needs, and returns how many blocks the kernel would like in a chunk. */
+static goffload_u32 measure(struct grid *g) {
+  struct goffload_launch *l = &g->launch;
+  if (g->has_ranges) return g->kernel->measure(g->kernel, l, &(struct goffload_range){.size = sizeof(struct goffload_range), .level = g->level});
+  l->shared_size = (goffload_u64)g->kernel->shared_size + l->dynamic_shared;
+  l->scratch_size = round_up(l->block[0] * l->block[1] * l->block[2], GOFFLOAD_THREAD_GRANULE) * g->kernel->thread_size;
+  return 1;
 }
 
 struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, struct goffload_request r, const unsigned char *params) {
   struct grid g = {
-      .kernel = kernel, .blocks = (goffload_u64)r.grid[0] * r.grid[1] * r.grid[2],
+      .kernel = kernel, .level = r.level, .has_ranges = r.has_ranges, .blocks = (goffload_u64)r.grid[0] * r.grid[1] * r.grid[2],
       .launch = {{r.grid[0], r.grid[1], r.grid[2]}, {r.block[0], r.block[1], r.block[2]}, r.dynamic_shared,
-                 .workers = r.workers, .has_v3 = has_v3(), .params = params, .grid_workspace = r.cooperative ? g.workspace : NULL,
+                 .workers = r.workers, .has_v3 = r.level >= 3, .params = params, .grid_workspace = r.cooperative ? g.workspace : NULL,
                  .abandoned = &g.abandoned},
   };
   g.places = g.blocks < r.workers ? (goffload_u32)g.blocks : r.workers;
   g.chunk = g.blocks / r.workers / CHUNKS_PER_WORKER;
   g.chunk = g.chunk < 1 ? 1 : g.chunk > LARGEST_CHUNK ? LARGEST_CHUNK : g.chunk;
+  goffload_u64 wished = measure(&g), even = (g.blocks + r.workers - 1) / r.workers;
+  if (g.chunk < wished) g.chunk = wished < even ? wished : even;
   struct hand hands[g.places];
   for (goffload_u32 i = 0; i < g.places; i++) hands[i] = (struct hand){.next = i * g.chunk};
   g.hands = hands;
 
-  bool joins = goffload_stack_left() >= LEAST_STACK;
+  bool joins = r.has_ranges || goffload_stack_left() >= LEAST_STACK;
   goffload_u32 helpers = g.places - joins;
   pthread_mutex_lock(&pool.lock);
   goffload_u32 wanted = pool.promised + helpers;

@@ -9,12 +9,17 @@ struct goffload_outcome {
   goffload_u32 block[3];
   const char *cause;
   goffload_u64 address; /* if it is bad */
+  const char *line;     /* of that access, if the image knows */
 };
 
 struct goffload_request {
-  goffload_u32 grid[3], block[3], dynamic_shared, workers;
+  goffload_u32 grid[3], block[3], dynamic_shared, workers, level;
+  bool has_ranges;  /* the kernel is of version 2 */
   bool cooperative; /* every block gets a thread, and so can wait for the others */
 };
+
+/* The level of x86-64 that the processor has: 1, 3 or 4. */
+goffload_u32 goffload_level(void);
 
 /* Runs every block of a grid on up to request.workers threads, this one included if its stack has room.
  * The outcome is that of the first block to fail. */

@@ -21,7 +21,7 @@ func survey() (all []platform.Code) {
 		entries, _, _ := fatbin.Decode(image)
 		code := platform.Code{Language: "CUDA", Accepts: func(gpu *nvidia.GPU) error { return gpu.Accepts(entries) }}
 		if own, _ := cpuimage.Find(entries); own == nil {
-			code.Named, code.OnCPU = archsIn(entries), lowering.Source(image) != nil
+			code.Named, code.OnCPU = archsIn(entries), lowering.PTX(image) != nil
 		} else if code.Named, code.OnCPU = own.NamedGPUs, true; len(entries) == 1 {
 			code.NotForGPUs = errors.New("it was built only for the CPU")
 		}

@@ -11,8 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -26,54 +26,50 @@ var linker atomic.Pointer[string]
 // SetLinker names the goffload that linked the program, which is asked before the one on PATH.
 func SetLinker(path string) { linker.Store(&path) }
 
-// Source returns what to lower for a fatbinary, or nil if it has no PTX. That is a
-// fatbinary too, since only goffload can undo nvcc's compression.
-func Source(fatbinary []byte) []byte {
-	entries, _, _ := fatbin.Decode(fatbinary) // what is damaged has none
-	if own, _ := cpuimage.Find(entries); own != nil && own.Source != nil {
-		return own.Source
-	}
-	if !slices.ContainsFunc(entries, func(e fatbin.Entry) bool { return e.Kind == fatbin.PTX }) {
-		return nil
-	}
-	source, _ := fatbin.Without(fatbinary, fatbin.Cubin) // it has been decoded
-	return source
-}
-
-// Image returns the CPU image of PTX, which may be in a fatbinary.
-func Image(source []byte) (*cpuimage.Entry, error) {
-	if source == nil {
+// image returns what goffload makes of the source under some options.
+func (s *Source) image(options ...string) (*cpuimage.Entry, error) {
+	if s.ptx == nil {
 		return nil, errors.New("it holds no PTX to make one from")
 	}
 	if os.Geteuid() != os.Getuid() || os.Getegid() != os.Getgid() {
 		return nil, errors.New("a set-user-ID or set-group-ID program may not run goffload to make one")
 	}
-	compiler, info, err := findCompiler(*cmp.Or(linker.Load(), new("")))
+	c, err := s.compiler()
 	if err != nil {
 		return nil, err
 	}
-	name := fmt.Sprintf("%x-%x-%x", sha256.Sum256(source), info.Size(), info.ModTime().UnixNano())
+	args := append([]string{"lower", "--abi=2", fmt.Sprint("--level=", s.level)}, options...)
+	name := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%x %s %q", s.digest, stamp(c.info), args)))
 
 	kept := openFolder()
 	defer kept.close()
 	if entry := decode(kept.read(name)); entry != nil {
 		return entry, nil
 	}
+	if now, err := os.Stat(c.path); err != nil || stamp(now) != stamp(c.info) {
+		return nil, fmt.Errorf("%s has changed while the program ran", c.path)
+	}
 	if libc.Tracing() {
-		libc.Report("lower PTX with %s", compiler)
+		libc.Report("lower PTX with %s", strings.Join(append([]string{c.path}, options...), " "))
 	}
 	const slow = 256 << 10 // bytes, which take some seconds
-	if len(source) > slow {
-		libc.Report("compiling the program's kernels for the CPU, which can take a minute; --offload-arch=cpu does that in the build")
+	if len(s.ptx) > slow {
+		explainOnce.Do(func() {
+			libc.Report("compiling the program's kernels for the CPU as it needs them; --offload-arch=cpu does that in the build")
+		})
 	}
-	fatbinary, err := run(compiler, source)
+	fatbinary, err := run(c.path, args, s.ptx)
 	entry := decode(fatbinary)
 	if entry == nil { // else the exit status does not matter, and the program may have reaped it
-		return nil, fmt.Errorf("%s could not make one (%w)", compiler, cmp.Or(err, errors.New("it is of another release")))
+		return nil, fmt.Errorf("%s could not make one (%w)", c.path, cmp.Or(err, errors.New("it is of another release")))
 	}
 	kept.write(name, fatbinary)
 	return entry, nil
 }
+
+var explainOnce sync.Once
+
+func stamp(info fs.FileInfo) string { return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano()) }
 
 func decode(fatbinary []byte) *cpuimage.Entry {
 	entries, _, _ := fatbin.Decode(fatbinary) // what is damaged is made again
@@ -81,24 +77,30 @@ func decode(fatbinary []byte) *cpuimage.Entry {
 	return entry
 }
 
+type compiler struct {
+	path string
+	info fs.FileInfo
+}
+
 // findCompiler trusts the linker's path only if no stranger could have put a file there,
 // since the program may have been built on another machine.
-func findCompiler(linker string) (string, fs.FileInfo, error) {
-	if info, err := os.Stat(linker); err == nil && (owner(info) == 0 || owner(info) == os.Geteuid()) && info.Mode()&0o002 == 0 {
-		return linker, info, nil
+func findCompiler() (compiler, error) {
+	path := *cmp.Or(linker.Load(), new(""))
+	if info, err := os.Stat(path); err == nil && (owner(info) == 0 || owner(info) == os.Geteuid()) && info.Mode()&0o002 == 0 {
+		return compiler{path, info}, nil
 	}
 	path, err := exec.LookPath("goffload")
 	if err != nil {
-		return "", nil, errors.New("goffload, which could make one, is not on PATH")
+		return compiler{}, errors.New("goffload, which could make one, is not on PATH")
 	}
 	info, err := os.Stat(path)
-	return path, info, err
+	return compiler{path, info}, err
 }
 
 func owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
 
 // run hands over the PTX in a file. Writing to a pipe could raise SIGPIPE in the program.
-func run(compiler string, ptx []byte) (fatbinary []byte, err error) {
+func run(compiler string, args []string, ptx []byte) (fatbinary []byte, err error) {
 	input, err := os.CreateTemp("", "goffload-")
 	if err != nil {
 		return nil, err
@@ -110,7 +112,7 @@ func run(compiler string, ptx []byte) (fatbinary []byte, err error) {
 		return nil, err
 	}
 	var stderr strings.Builder
-	cmd := exec.Command(compiler, "lower")
+	cmd := exec.Command(compiler, args...)
 	cmd.Stdin, cmd.Stderr = input, &stderr
 	if fatbinary, err = cmd.Output(); stderr.Len() > 0 {
 		err = errors.New(strings.TrimPrefix(strings.TrimSpace(stderr.String()), "goffload: error: "))

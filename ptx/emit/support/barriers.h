@@ -1,0 +1,42 @@
+/* Barriers. As on a GPU they count warps, and a warp arrives when all its living lanes have. */
+
+/* Lets the warps at a barrier go on, with the sum of their votes. */
+static void pass(struct block *b, u32 number) {
+  u32 votes = 0;
+  EACH_WARP(w, b) if (w->barrier == number + 1) EACH_GROUP(g, w) votes += g->wait == WAIT_COUNT ? g->votes : 0;
+  EACH_WARP(w, b) {
+    if (w->barrier != number + 1) continue;
+    w->barrier = 0;
+    EACH_GROUP(g, w) if (g->lanes) g->votes = votes, g->wait = WAIT_NONE;
+  }
+  b->barriers[number].warps = 0;
+}
+
+/* Counts a warp at the barrier where all its lanes are, if there is one. */
+static void arrive(struct block *b, struct warp *w) {
+  u32 numbers = 0, count = 0;
+  bool stays = false;
+  EACH_GROUP(g, w) {
+    if (!g->lanes) continue;
+    if (g->wait < WAIT_BLOCK || g->wait >= WAIT_SHUFFLE) return;
+    if (g->wait == WAIT_BLOCK) g->number = g->count = 0;
+    if (g->number >= BARRIERS || g->count % WARP_SIZE)
+      goffload_fault(g, GOFFLOAD_BAD_INSTRUCTION, "a barrier's number is above 15, or its count of threads is not a multiple of 32");
+    numbers |= 1u << g->number, count = g->count, stays |= g->wait != WAIT_ARRIVE;
+  }
+  if (numbers & (numbers - 1)) return;
+  u32 number = (u32)__builtin_ctz(numbers);
+  if (stays) w->barrier = number + 1;
+  else EACH_GROUP(g, w) if (g->lanes) g->wait = WAIT_NONE;
+  b->barriers[number].count = count;
+  if (++b->barriers[number].warps * WARP_SIZE >= count && count) pass(b, number);
+}
+
+static void release_barriers(struct block *b) {
+  u32 living = 0, awaited = 0;
+  EACH_WARP(w, b) {
+    if (w->living && !w->barrier) arrive(b, w);
+    living += w->living != 0, awaited |= 1u << w->barrier;
+  }
+  EACH_LANE(number, awaited >> 1) if (!b->barriers[number].count && b->barriers[number].warps >= living) pass(b, number);
+}

@@ -1,0 +1,253 @@
+package pass
+
+import (
+	"slices"
+
+	"goffload/ptx/ir"
+)
+
+// A run is some loads or some stores that follow one another, at nearby offsets from one address.
+// They are widened as one, so that the fields of a structure are transposed, not gathered.
+type run struct {
+	root     *ir.Value
+	accesses []access
+}
+
+// findRuns returns each run under the access at which it is to be made: its first load, or its last store.
+func (w *widener) findRuns(b *ir.Block) map[*ir.Value]*run {
+	const window = 64 // bytes
+	runs := map[*ir.Value]*run{}
+	var open *run
+	for _, v := range b.Values {
+		if v.Op != ir.Load && v.Op != ir.Store {
+			if v.HasEffect() {
+				open = nil
+			}
+			continue
+		}
+		root, offset := peel(v.Args[0])
+		if w.Shape(root).IsUniform() && v.Has(ir.Invariant) {
+			runs[v] = &run{root, []access{{v, offset}}}
+			continue
+		}
+		t := accessedType(v)
+		conflicts := func(a access) bool {
+			apart := max(offset-a.offset, a.offset-offset)
+			return a.Op != v.Op || a.Flags != v.Flags || accessedType(a.Value) != t || apart == 0 || uint64(apart) >= window || apart%t.Size() != 0
+		}
+		switch {
+		case open == nil || open.root != root || v.Has(ir.Ordered) || slices.ContainsFunc(open.accesses, conflicts):
+			open = &run{root: root}
+			runs[v] = open
+		case v.Op == ir.Store:
+			delete(runs, open.accesses[len(open.accesses)-1].Value)
+			runs[v] = open
+		}
+		open.accesses = append(open.accesses, access{v, offset})
+	}
+	return runs
+}
+
+func (w *widener) access(r *run) {
+	if r == nil {
+		return
+	}
+	if w.Shape(r.root).IsUniform() {
+		for _, a := range r.accesses {
+			w.accessOnce(a, w.With(ir.Add, w.scalar(r.root), a.offset))
+		}
+		return
+	}
+	t, results := accessedType(r.accesses[0].Value).Vector(w.lanes()), make([]ir.Variable, len(r.accesses))
+	for i := range results {
+		results[i] = w.Temporary(t)
+	}
+	keep := func(loaded []*ir.Value) {
+		for i, x := range loaded {
+			w.Set(results[i], x)
+		}
+	}
+	p := w.place(r.root, r.accesses[0].Flags)
+	condition, directly := w.planAccess(r, p)
+	w.Seldom(w.Not(condition), func() { keep(w.accessAnywhere(r, p)) }, func() { keep(directly()) })
+	for i, a := range r.accesses {
+		if a.Op == ir.Load {
+			w.define(a.Value, w.Get(results[i]))
+		}
+	}
+}
+
+// accessOnce is for an address that all lanes share. The last of them stores.
+func (w *widener) accessOnce(a access, address *ir.Value) {
+	if a.Op == ir.Load {
+		w.define(a.Value, w.Load(a.Type, a.Flags, address))
+		return
+	}
+	x := w.either(a.Args[1])
+	if x.Type.IsVector() {
+		x = w.Do(ir.Extract, x, w.With(ir.Xor, w.Do(ir.LeadingZeros, w.active), 31))
+	}
+	w.Store(a.Flags, address, x)
+}
+
+// SharedMargin is how much memory there has to be on either side of a block's shared memory.
+// Lanes that are not active then need no mask there, if they point near one that is.
+const SharedMargin = 64 << 10
+
+// planAccess returns a way to make a run in whole vectors, and the condition for it. That way gives what it loads.
+func (w *widener) planAccess(r *run, p place) (condition *ir.Value, directly func() []*ir.Value) {
+	first := r.accesses[0]
+	t, never := accessedType(first.Value), w.Const(ir.Bool, 0)
+	if p.offsets == nil || t == ir.I128 {
+		return never, nil
+	}
+	flags, canMask := first.Flags&^ir.Shared, w.Target.canMask(t)
+	if first.Has(ir.Shared) && uint64(slices.Max(p.offsets)-slices.Min(p.offsets)) < SharedMargin/2 {
+		flags |= ir.Private
+	}
+	isSafe, whenFull := flags&ir.Private != 0, w.Do(ir.And, p.guard, w.isFull())
+	if isConsecutive(p.offsets, t.Size()) {
+		if condition = whenFull; isSafe || canMask && (first.Op == ir.Load || w.Target.MasksCheaply) {
+			condition = p.guard
+		}
+		return condition, func() []*ir.Value { return w.accessRows(r, p, flags, condition != whenFull) }
+	}
+	if rows := w.planRows(r, p); rows != nil {
+		if first.Op == ir.Store {
+			return whenFull, func() []*ir.Value { return w.storeShuffled(r, p, flags, rows) }
+		}
+		if condition = whenFull; isSafe {
+			condition = p.guard
+		}
+		return condition, func() []*ir.Value { return w.loadShuffled(r, p, flags, rows) }
+	}
+	if first.Op == ir.Store || t.Size() < 4 || first.Has(ir.Ordered) || slices.ContainsFunc(p.offsets, func(n int64) bool { return ir.I32.Wrap(n) != n }) {
+		return never, nil
+	}
+	return p.guard, func() (loaded []*ir.Value) {
+		for _, a := range r.accesses {
+			args := []*ir.Value{w.With(ir.Add, p.base, a.offset), w.Consts(ir.I32, p.offsets), w.mask()}
+			loaded = append(loaded, w.New(ir.Value{Op: ir.Gather, Type: t.Vector(w.lanes()), Imm: 1, Args: args}))
+		}
+		return loaded
+	}
+}
+
+// accessRows is for lanes at consecutive addresses.
+func (w *widener) accessRows(r *run, p place, flags ir.Flags, mayLackLanes bool) (loaded []*ir.Value) {
+	t, isSafe := accessedType(r.accesses[0].Value).Vector(w.lanes()), flags&ir.Private != 0
+	store := func(whole func(address, x *ir.Value)) func() {
+		return func() {
+			for _, a := range r.accesses {
+				whole(w.With(ir.Add, p.base, a.offset), w.vector(a.Args[1]))
+			}
+		}
+	}
+	plainly := store(func(address, x *ir.Value) { w.Store(flags, address, x) })
+	switch {
+	case r.accesses[0].Op == ir.Load:
+		for _, a := range r.accesses {
+			args := []*ir.Value{w.With(ir.Add, p.base, a.offset)}
+			if mayLackLanes && !isSafe {
+				args = append(args, w.mask())
+			}
+			loaded = append(loaded, w.Load(t, flags, args...))
+		}
+	case !mayLackLanes:
+		plainly()
+	case w.Target.MasksCheaply:
+		store(func(address, x *ir.Value) { w.Store(flags, address, x, w.mask()) })()
+	default: // no other core has this memory, so the other lanes can store what is there
+		w.If(w.isFull(), plainly, store(func(address, x *ir.Value) {
+			w.Store(flags, address, w.Do(ir.Select, w.mask(), x, w.Load(t, ir.Private, address)))
+		}))
+	}
+	return loaded
+}
+
+// element returns where one lane of one access lies, in elements from the base.
+func element(p place, a access, lane int) int64 {
+	return (p.offsets[lane] + a.offset) / accessedType(a.Value).Size()
+}
+
+// planRows returns a few rows that hold all that a run touches, or nil. A load's may have short gaps.
+func (w *widener) planRows(r *run, p place) []row {
+	const mostRows, mostWaste, gap = 8, 4, 32
+	size, slack := accessedType(r.accesses[0].Value).Size(), int64(0)
+	if r.accesses[0].Op == ir.Load {
+		slack = gap / size
+	}
+	var elements []int64
+	for _, a := range r.accesses {
+		for lane, offset := range p.offsets {
+			if elements = append(elements, element(p, a, lane)); (offset+a.offset)%size != 0 || ir.I32.Wrap(offset) != offset {
+				return nil
+			}
+		}
+	}
+	rows, total := cover(elements, slack), 0
+	for _, row := range rows {
+		total += int(row.length)
+	}
+	if len(rows) > mostRows || total > max(mostWaste, len(r.accesses))*w.lanes() {
+		return nil
+	}
+	return rows
+}
+
+func (w *widener) loadShuffled(r *run, p place, flags ir.Flags, rows []row) (loaded []*ir.Value) {
+	t := r.accesses[0].Type
+	var sources []*ir.Value
+	for _, row := range rows {
+		sources = append(sources, w.Load(t.Vector(int(row.length)), flags, w.With(ir.Add, p.base, row.first*t.Size())))
+	}
+	for _, a := range r.accesses {
+		loaded = append(loaded, w.assemble(sources, w.lanes(), func(lane int) (int, int64) {
+			e := element(p, a, lane)
+			i := slices.IndexFunc(rows, func(row row) bool { return e < row.first+row.length })
+			return i, e - rows[i].first
+		}))
+	}
+	return loaded
+}
+
+func (w *widener) storeShuffled(r *run, p place, flags ir.Flags, rows []row) []*ir.Value {
+	type origin struct{ access, lane int }
+	var sources []*ir.Value
+	origins := map[int64]origin{}
+	for i, a := range r.accesses {
+		sources = append(sources, w.vector(a.Args[1]))
+		for lane := range p.offsets {
+			origins[element(p, a, lane)] = origin{i, lane}
+		}
+	}
+	for _, row := range rows {
+		x := w.assemble(sources, int(row.length), func(i int) (int, int64) {
+			o := origins[row.first+int64(i)]
+			return o.access, int64(o.lane)
+		})
+		w.Store(flags, w.With(ir.Add, p.base, row.first*x.Type.Size()), x)
+	}
+	return nil
+}
+
+// assemble returns a vector whose every element is the one that pick names, of one of the sources.
+func (w *widener) assemble(sources []*ir.Value, length int, pick func(int) (source int, element int64)) (result *ir.Value) {
+	for s, source := range sources {
+		own, blend := slices.Repeat([]int64{-1}, length), make([]int64, length)
+		for i := range length {
+			from, element := pick(i)
+			if blend[i] = int64(i); from == s {
+				own[i], blend[i] = element, int64(length+i)
+			}
+		}
+		switch {
+		case slices.Max(own) < 0:
+		case result == nil:
+			result = w.Permute(source, source, own)
+		default:
+			result = w.Permute(result, w.Permute(source, source, own), blend)
+		}
+	}
+	return result
+}
