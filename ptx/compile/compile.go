@@ -162,8 +162,8 @@ func (c compilation) oneKernel(name string) [][]byte {
 	return [][]byte{file.Text()}
 }
 
-// partSize is about a second's work for clang, in values.
-const partSize = 12_000
+// partSize is about a second's work for clang, in values. A kernel costs as much as some, however short it is.
+const partSize, perKernel = 12_000, 60
 
 // whole cuts between neighbouring kernels, the more likely the larger they are. The lot is drawn from a name, so that no cut
 // depends on another. Each part has copies of the functions that it calls, and goes on while those outweigh its own code.
@@ -172,7 +172,7 @@ func (c compilation) whole() (files [][]byte) {
 	var before, own, copied int
 	for _, source := range c.Kernels {
 		k, finished := c.kernel(source)
-		size := 0
+		size := perKernel
 		for _, v := range finished.Versions {
 			size += v.Code.Size()
 		}

@@ -182,13 +182,15 @@ func (file *File) define(f *ir.Func, l *level, as role, suffix string) string {
 	w.blocks(f, as)
 	w.end(as)
 	fmt.Fprintf(&file.text, "define internal %s %s(%s) %s%s {\nentry:\n%s%s}\n", w.typeOf(f.Result), symbol, strings.Join(params, ", "),
-		file.attributes(l), subprogram, w.head.Bytes(), w.body.Bytes())
+		file.attributes(l, as), subprogram, w.head.Bytes(), w.body.Bytes())
 	return symbol
 }
 
-func (file *File) attributes(l *level) string {
+func (file *File) attributes(l *level, as role) string {
 	attributes := "nounwind uwtable"
 	switch {
+	case l != nil && as != called: // else vectors would be spilled across lines of the cache
+		attributes += " alignstack(64) " + l.attributes
 	case l != nil:
 		attributes += " " + l.attributes
 	case len(file.Targets) > 0: // it is seldom run, and should take little time to compile
@@ -263,6 +265,8 @@ func (w *writer) end(as role) {
 	case waiting:
 		w.body.WriteString("end:\n")
 		w.do("store i32 %d, ptr %s", ir.WaitExited, w.member(members[ir.FieldWait]))
+		waits := w.member(members[ir.FieldWaits])
+		w.do("store i32 %s, ptr %s", w.let("or i32 %s, %d", w.let("load i32, ptr %s", waits), 1<<ir.WaitExited), waits)
 		w.suspend()
 		w.do("br label %%start")
 	}

@@ -24,7 +24,7 @@ type member struct {
 // Members that the emitter uses by itself.
 var (
 	blockOfGroup = member{false, "block", 32}
-	lineOfBlock  = member{true, "line", 112}
+	lineOfBlock  = member{true, "line", 120}
 )
 
 var members = func() (all [ir.Fields]member) {
@@ -42,8 +42,8 @@ var members = func() (all [ir.Fields]member) {
 	add(ir.FieldNext, false, 24, "next")
 	add(ir.FieldExchange, false, 96, "exchange")
 	add(ir.FieldBlockSize, true, 0, "size[0] size[1] size[2] at[0] at[1] at[2] grid[0] grid[1] grid[2]")
-	add(ir.FieldBlockStart, true, 36, "start worker level workers dynamic_offset dynamic_size shared_size")
-	add(ir.FieldShared, true, 64, "shared params params_end workspace stacks stacks_end")
+	add(ir.FieldBlockStart, true, 36, "start worker level workers dynamic_offset dynamic_size shared_size waits")
+	add(ir.FieldShared, true, 72, "shared params params_end workspace stacks stacks_end")
 	return all
 }()
 

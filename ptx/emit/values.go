@@ -188,16 +188,37 @@ func (w *writer) lanes(v *ir.Value) string {
 		table := strings.ReplaceAll(w.literal(ir.I32.Like(v.Type), v.Table...), "i32 -1", "i32 poison")
 		return w.let("shufflevector %s, %s, %s %s", w.typed(x), w.typed(v.Args[1]), plainType(ir.I32.Like(v.Type)), table)
 	case ir.Pack:
-		bits := w.let("bitcast %s to i%d", w.plain(x), x.Type.Lanes())
-		if x.Type.Lanes() == ir.WarpSize {
-			return bits
-		}
-		return w.let("zext i%d %s to i32", x.Type.Lanes(), bits)
+		return w.pack(x)
 	case ir.Unpack:
 		return w.unpack(v.Type, x)
 	}
 	name := instructions[ir.Op(v.Imm)] + intrinsics[ir.Op(v.Imm)]
 	return w.call(plainType(v.Type), "llvm.vector.reduce."+name+"."+mangled(x.Type), w.typed(x))
+}
+
+// pack takes wide masks a register at a time, since LLVM would first narrow them to bytes, which is slow.
+func (w *writer) pack(x *ir.Value) string {
+	lanes, all := x.Type.Lanes(), "0"
+	if w.isWideMask(x.Type) {
+		lanes = min(lanes, w.level.VectorBytes/4)
+	}
+	for first := 0; first < x.Type.Lanes(); first += lanes {
+		piece := w.name(x)
+		if w.isWideMask(x.Type) {
+			table := make([]int64, lanes)
+			for i := range table {
+				table[i] = int64(first + i)
+			}
+			words := ir.I32.Vector(lanes)
+			piece = w.let("shufflevector %s, %s poison, %s %s", w.typed(x), w.typeOf(x.Type), plainType(words), w.literal(words, table...))
+			piece = w.let("icmp slt %s %s, zeroinitializer", plainType(words), piece)
+		}
+		if piece = w.let("bitcast <%d x i1> %s to i%[1]d", lanes, piece); lanes < ir.WarpSize {
+			piece = w.let("zext i%d %s to i32", lanes, piece)
+		}
+		all = w.let("or i32 %s, %s", all, w.let("shl i32 %s, %d", piece, first))
+	}
+	return all
 }
 
 func (w *writer) unpack(t ir.Type, bits *ir.Value) string {

@@ -199,9 +199,7 @@ func (b *Builder) foldSelect(v *Value) *Value {
 		return y
 	case c.Op == Xor && c.Args[1].Is(1):
 		return b.Do(Select, c.Args[0], y, x)
-	case c.Op == Splat:
-		return b.Do(Select, c.Args[0], x, y)
-	case !v.Type.IsFloat() && c.Type.Lanes() == v.Type.Lanes() && x.Is(1) && y.Is(0):
+	case !v.Type.IsFloat() && x.Is(1) && y.Is(0):
 		return b.Convert(ZExt, v.Type, c)
 	}
 	return nil

@@ -253,6 +253,7 @@ const (
 	FieldDynamicOffset // of dynamic shared memory
 	FieldDynamicSize
 	FieldSharedSize
+	FieldWaits  // a bit for each Wait in the block since the scheduler last ran, and that of WaitNone for a barrier that lacks lanes
 	FieldLanes  // a bit for each thread of the group that has not exited
 	FieldLiving // the same for its warp, which may have been split into several groups
 	FieldActive // those that wait

@@ -66,7 +66,7 @@ func typesAgree(v *Value) bool {
 	case !op.IsArithmetic():
 		return true
 	case op == Select:
-		return (v.Args[0].Type == Bool || v.Args[0].Type == Bool.Like(v.Type)) && all(v.Args[1:], v.Type)
+		return v.Args[0].Type == Bool.Like(v.Type) && all(v.Args[1:], v.Type)
 	case op.compares():
 		return v.Type == Bool.Like(v.Args[0].Type) && all(v.Args, v.Args[0].Type) && v.Args[0].Type.IsFloat() == (op >= FEq)
 	case op == Bitcast:

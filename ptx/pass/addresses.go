@@ -2,6 +2,7 @@ package pass
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"goffload/ptx/ir"
@@ -132,4 +133,19 @@ func cover(elements []int64, slack int64) (rows []row) {
 		}
 	}
 	return rows
+}
+
+// evenRows returns rows whose lengths are powers of two, which hold the same elements. Unless they may reach further, some overlap.
+func evenRows(rows []row, mayReach bool) (even []row) {
+	for _, r := range rows {
+		switch length := int64(1) << (bits.Len64(uint64(r.length)) - 1); {
+		case length == r.length:
+			even = append(even, r)
+		case mayReach:
+			even = append(even, row{r.first, 2 * length})
+		default:
+			even = append(even, row{r.first, length}, row{r.first + r.length - length, length})
+		}
+	}
+	return even
 }

@@ -12,7 +12,7 @@ func (w *widener) accessAnywhere(r *run, p place) (loaded []*ir.Value) {
 	index := p.index()
 	for _, a := range r.accesses {
 		s := scattered{target: w.Target, t: accessedType(a.Value).Vector(w.lanes()), flags: a.Flags & ir.Ordered, extend: p.extend, scale: p.scale}
-		name, args := fmt.Sprint(a.Op, s.flags, ".", s.extend, ".", s.scale), []*ir.Value{w.With(ir.Add, p.origin, a.offset), index, w.active}
+		name, args := fmt.Sprintf("%s%s.%s.%d", a.Op, s.flags, s.extend, s.scale), []*ir.Value{w.With(ir.Add, p.origin, a.offset), index, w.active}
 		if a.Op == ir.Load {
 			loaded = append(loaded, w.helper(name, s.t, args, s.build))
 		} else {

@@ -30,6 +30,7 @@ func (w *widener) helper(name string, result ir.Type, args []*ir.Value, build fu
 		b.ToSSA()
 		lowerShared(b.Func)
 		simplify(b.Func)
+		hoist(b.Func)
 		w.helpers.byName[key] = b.Func
 	}
 	return w.Call(w.helpers.byName[key], args...)

@@ -50,7 +50,7 @@ func (p *Pipeline) prepare(f *ir.Func) {
 	}
 	p.prepared[f] = false
 	p.run(f, pass{"translate", func(*ir.Func) {}}, simplifying, pass{"inline", p.inline}, simplifying,
-		pass{"promote", promote}, simplifying, pass{"retype", retype}, pass{"narrow", narrow}, simplifying)
+		pass{"promote", promote}, simplifying, pass{"flatten", flatten}, simplifying, pass{"retype", retype}, pass{"narrow", narrow}, simplifying)
 	p.prepared[f] = true
 }
 
@@ -76,7 +76,7 @@ func (p *Pipeline) lowerVectors(f *ir.Func, v *Version) (ok bool) {
 	}
 	v.Paces = f.Has(func(v *ir.Value) bool { return v.Op == ir.Pace })
 	v.Code, v.Waits = widen(f, g, v, &p.helpers), f.Has((*ir.Value).Waits)
-	p.run(v.Code, pass{"widen", func(*ir.Func) {}}, pass{"shared", lowerShared}, simplifying)
+	p.run(v.Code, pass{"widen", func(*ir.Func) {}}, pass{"shared", lowerShared}, simplifying, pass{"hoist", hoist})
 	return true
 }
 

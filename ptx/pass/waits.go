@@ -6,6 +6,7 @@ import "goffload/ptx/ir"
 func suspend(b *ir.Builder, wait ir.Wait, active *ir.Value) {
 	b.Write(ir.FieldWait, b.Const(ir.I32, wait))
 	b.Write(ir.FieldActive, active)
+	b.Write(ir.FieldWaits, b.With(ir.Or, b.Fetch(ir.FieldWaits), 1<<wait))
 	b.New(ir.Value{Op: ir.Suspend})
 }
 

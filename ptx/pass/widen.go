@@ -22,8 +22,8 @@ type widener struct {
 	heads   []*ir.Block
 	pending []ir.Variable // the lanes that are due there
 	// By the ID of a value of the source.
-	forms, packed []form
-	incoming      map[*ir.Value]ir.Variable // of a phi
+	forms    []form
+	incoming map[*ir.Value]ir.Variable // of a phi
 }
 
 // A form is the scalar or the vector that stands for a value. Other blocks read it from the
@@ -36,7 +36,7 @@ type form struct {
 func widen(f *ir.Func, g *analysis.Group, v *Version, h *helpers) *ir.Func {
 	w := &widener{
 		Builder: ir.NewBuilder(ir.NewFunc(f.Name, ir.Void)), Group: g, Version: v, helpers: h, waits: f.Has((*ir.Value).Waits),
-		forms: make([]form, f.IDs()), packed: make([]form, f.IDs()), incoming: map[*ir.Value]ir.Variable{},
+		forms: make([]form, f.IDs()), incoming: map[*ir.Value]ir.Variable{},
 	}
 	w.Flushes = f.Flushes
 	for range f.Blocks {
@@ -166,14 +166,31 @@ func (w *widener) block(b *ir.Block) {
 	for _, phi := range b.Phis() {
 		w.define(phi, w.Get(w.incoming[phi]))
 	}
-	runs := w.findRuns(b)
+	// Code for a GPU loads early, to hide latency. Here that would only fill the registers, so a load waits for its first use.
+	runs, delayed := w.findRuns(b), []*run{}
 	for _, v := range b.Values[len(b.Phis()):] {
-		if w.Line = v.Line; v.Op == ir.Load || v.Op == ir.Store {
-			w.access(runs[v])
-		} else if result := w.value(v); v.Type != ir.Void && result != nil {
-			w.define(v, result)
+		for _, a := range v.Args {
+			if a.Op == ir.Load && a.Block == b {
+				w.access(runs[a])
+			}
+		}
+		if v.HasEffect() {
+			w.access(delayed...)
+			delayed = nil
+		}
+		switch r := runs[v]; {
+		case r == nil:
+			w.Line = v.Line
+			if result := w.value(v); v.Type != ir.Void && result != nil {
+				w.define(v, result)
+			}
+		case !v.HasEffect():
+			delayed = append(delayed, r)
+		case r.accesses[len(r.accesses)-1].Value == v:
+			w.access(r)
 		}
 	}
+	w.access(delayed...)
 	w.end(b)
 }
 

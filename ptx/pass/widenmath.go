@@ -9,16 +9,9 @@ import (
 
 // arithmetic returns the vector of a varying value.
 func (w *widener) arithmetic(v *ir.Value) *ir.Value {
-	if v.Type == ir.Bool {
-		if bits := w.scalarBits(v); bits != nil {
-			w.packed[v.ID] = w.keep(bits)
-		}
-	}
 	t, args := v.Type.Vector(w.lanes()), each(v.Args, w.vector)
 	isLong := v.Type == ir.I64 || v.Args[0].Type == ir.I64
 	switch op := v.Op; {
-	case op == ir.Select && w.Shape(v.Args[0]).IsUniform():
-		args[0] = w.scalar(v.Args[0])
 	case ir.DivS <= op && op <= ir.RemU && !isLong:
 		return w.helper(op.String(), t, args, func(b *ir.Builder, args []*ir.Value) *ir.Value { return divideAsDoubles(b, op, args[0], args[1]) })
 	case isLong && (ir.DivS <= op && op <= ir.RemU || op == ir.MulHiS || op == ir.MulHiU || ir.FromS <= op && op <= ir.ToU && !w.Target.ConvertsLongs):
@@ -51,34 +44,35 @@ func (w *widener) bits(v *ir.Value) *ir.Value {
 		return w.Const(ir.I32, bits)
 	case s.IsUniform():
 		return w.Convert(ir.SExt, ir.I32, w.scalar(v))
-	case w.packed[v.ID].Value != nil:
-		return w.fetch(w.packed[v.ID], v)
+	case w.hasRamp(v, 3) && v.Op >= ir.Eq:
+		return w.compareRamp(v)
+	case w.hasRamp(v, 3):
+		return w.Do(v.Op, w.bits(v.Args[0]), w.bits(v.Args[1]))
 	}
 	return w.Do(ir.Pack, w.vector(v))
 }
 
-// scalarBits returns the bits of a condition if it can do without its vector, and else nil.
-func (w *widener) scalarBits(v *ir.Value) *ir.Value {
+// hasRamp reports whether a condition is made of a comparison of consecutive numbers with a uniform one, such as i < n.
+func (w *widener) hasRamp(v *ir.Value, depth int) bool {
+	isRamp := func(x, y *ir.Value) bool {
+		s := w.Shape(x)
+		return x.Type == ir.I32 && !s.IsVarying() && isConsecutive(s.Offsets[:w.lanes()], 1) && w.Shape(y).IsUniform()
+	}
 	switch v.Op {
 	case ir.And, ir.Or, ir.Xor:
-		if slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return a.Block != nil && w.packed[a.ID].Value != nil }) {
-			return w.Do(v.Op, w.bits(v.Args[0]), w.bits(v.Args[1]))
-		}
+		return depth > 0 && slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return w.hasRamp(a, depth-1) })
 	case ir.Eq, ir.LtS, ir.LtU:
-		return w.compareRamp(v)
+		return isRamp(v.Args[0], v.Args[1]) || isRamp(v.Args[1], v.Args[0])
 	}
-	return nil
+	return false
 }
 
-// compareRamp is for a comparison of consecutive numbers with a uniform one, such as i < n.
+// compareRamp finds the bits of such a comparison with no vector.
 func (w *widener) compareRamp(v *ir.Value) *ir.Value {
 	ramp, limit := v.Args[0], v.Args[1]
 	isReversed := w.Shape(ramp).IsUniform()
 	if isReversed {
 		ramp, limit = limit, ramp
-	}
-	if s := w.Shape(ramp); s.IsVarying() || !isConsecutive(s.Offsets[:w.lanes()], 1) || !w.Shape(limit).IsUniform() || ramp.Type != ir.I32 {
-		return nil
 	}
 	if v.Op == ir.Eq {
 		lane := w.Do(ir.Sub, w.scalar(limit), w.scalar(ramp))
@@ -88,18 +82,27 @@ func (w *widener) compareRamp(v *ir.Value) *ir.Value {
 	end, base := w.Convert(extend, ir.I64, w.scalar(limit)), w.Convert(extend, ir.I64, w.scalar(ramp))
 	if w.IsSmall(ramp) {
 		base = w.Convert(ir.SExt, ir.I64, w.scalar(ramp))
-	} else if !w.IsApart(ramp) {
-		return nil
 	}
 	if isReversed {
 		end = w.With(ir.Add, end, 1)
 	}
-	below := w.With(ir.MinS, w.With(ir.MaxS, w.Do(ir.Sub, end, base), 0), ir.WarpSize)
-	others := w.Convert(ir.Trunc, ir.I32, w.Do(ir.Shl, w.Const(ir.I64, -1), below))
-	if isReversed {
-		return others
+	from := func(lane *ir.Value) *ir.Value {
+		return w.Convert(ir.Trunc, ir.I32, w.Do(ir.Shl, w.Const(ir.I64, -1), w.With(ir.MinS, w.With(ir.MaxS, lane, 0), ir.WarpSize)))
 	}
-	return w.Not(others)
+	others, wraps := w.Do(ir.Sub, end, base), w.Const(ir.Bool, 0)
+	if !w.IsSmall(ramp) && !w.IsApart(ramp) {
+		wraps = w.Not(staysInRange(w.Builder, extend, w.scalar(ramp), 0, ir.WarpSize-1))
+	}
+	return choose(w.Builder, ir.I32, wraps, true, func() *ir.Value {
+		return w.helper(v.Op.String(), ir.I32, each(v.Args, w.vector), func(b *ir.Builder, args []*ir.Value) *ir.Value {
+			return b.Do(ir.Pack, b.Do(v.Op, args...))
+		})
+	}, func() *ir.Value {
+		if isReversed {
+			return from(others)
+		}
+		return w.Not(from(others))
+	})
 }
 
 func isConsecutive(offsets []int64, step int64) bool {
@@ -113,7 +116,7 @@ func isConsecutive(offsets []int64, step int64) bool {
 
 // byLane does v's operation for each active lane in turn.
 func (w *widener) byLane(v *ir.Value) *ir.Value {
-	name, result := fmt.Sprint(v.Op, v.Flags, ".", v.Imm, ".", v.Name), ir.Void
+	name, result := fmt.Sprintf("%s%s.%d.%s", v.Op, v.Flags, v.Imm, v.Name), ir.Void
 	if v.Callee != nil {
 		name += v.Callee.Name
 	}

@@ -11,9 +11,10 @@ import (
 type run struct {
 	root     *ir.Value
 	accesses []access
+	isMade   bool
 }
 
-// findRuns returns each run under the access at which it is to be made: its first load, or its last store.
+// findRuns returns the run of each access.
 func (w *widener) findRuns(b *ir.Block) map[*ir.Value]*run {
 	const window = 64 // bytes
 	runs := map[*ir.Value]*run{}
@@ -27,7 +28,7 @@ func (w *widener) findRuns(b *ir.Block) map[*ir.Value]*run {
 		}
 		root, offset := peel(v.Args[0])
 		if w.Shape(root).IsUniform() && v.Has(ir.Invariant) {
-			runs[v] = &run{root, []access{{v, offset}}}
+			runs[v] = &run{root: root, accesses: []access{{v, offset}}}
 			continue
 		}
 		t := accessedType(v)
@@ -35,23 +36,25 @@ func (w *widener) findRuns(b *ir.Block) map[*ir.Value]*run {
 			apart := max(offset-a.offset, a.offset-offset)
 			return a.Op != v.Op || a.Flags != v.Flags || accessedType(a.Value) != t || apart == 0 || uint64(apart) >= window || apart%t.Size() != 0
 		}
-		switch {
-		case open == nil || open.root != root || v.Has(ir.Ordered) || slices.ContainsFunc(open.accesses, conflicts):
+		if open == nil || open.root != root || v.Has(ir.Ordered) || slices.ContainsFunc(open.accesses, conflicts) {
 			open = &run{root: root}
-			runs[v] = open
-		case v.Op == ir.Store:
-			delete(runs, open.accesses[len(open.accesses)-1].Value)
-			runs[v] = open
 		}
-		open.accesses = append(open.accesses, access{v, offset})
+		runs[v], open.accesses = open, append(open.accesses, access{v, offset})
 	}
 	return runs
 }
 
-func (w *widener) access(r *run) {
-	if r == nil {
-		return
+// access makes those of the runs that have not been.
+func (w *widener) access(runs ...*run) {
+	for _, r := range runs {
+		if !r.isMade {
+			r.isMade, w.Line = true, r.accesses[0].Line
+			w.accessTogether(r)
+		}
 	}
+}
+
+func (w *widener) accessTogether(r *run) {
 	if w.Shape(r.root).IsUniform() {
 		for _, a := range r.accesses {
 			w.accessOnce(a, w.With(ir.Add, w.scalar(r.root), a.offset))
@@ -163,91 +166,4 @@ func (w *widener) accessRows(r *run, p place, flags ir.Flags, mayLackLanes bool)
 		}))
 	}
 	return loaded
-}
-
-// element returns where one lane of one access lies, in elements from the base.
-func element(p place, a access, lane int) int64 {
-	return (p.offsets[lane] + a.offset) / accessedType(a.Value).Size()
-}
-
-// planRows returns a few rows that hold all that a run touches, or nil. A load's may have short gaps.
-func (w *widener) planRows(r *run, p place) []row {
-	const mostRows, mostWaste, gap = 8, 4, 32
-	size, slack := accessedType(r.accesses[0].Value).Size(), int64(0)
-	if r.accesses[0].Op == ir.Load {
-		slack = gap / size
-	}
-	var elements []int64
-	for _, a := range r.accesses {
-		for lane, offset := range p.offsets {
-			if elements = append(elements, element(p, a, lane)); (offset+a.offset)%size != 0 || ir.I32.Wrap(offset) != offset {
-				return nil
-			}
-		}
-	}
-	rows, total := cover(elements, slack), 0
-	for _, row := range rows {
-		total += int(row.length)
-	}
-	if len(rows) > mostRows || total > max(mostWaste, len(r.accesses))*w.lanes() {
-		return nil
-	}
-	return rows
-}
-
-func (w *widener) loadShuffled(r *run, p place, flags ir.Flags, rows []row) (loaded []*ir.Value) {
-	t := r.accesses[0].Type
-	var sources []*ir.Value
-	for _, row := range rows {
-		sources = append(sources, w.Load(t.Vector(int(row.length)), flags, w.With(ir.Add, p.base, row.first*t.Size())))
-	}
-	for _, a := range r.accesses {
-		loaded = append(loaded, w.assemble(sources, w.lanes(), func(lane int) (int, int64) {
-			e := element(p, a, lane)
-			i := slices.IndexFunc(rows, func(row row) bool { return e < row.first+row.length })
-			return i, e - rows[i].first
-		}))
-	}
-	return loaded
-}
-
-func (w *widener) storeShuffled(r *run, p place, flags ir.Flags, rows []row) []*ir.Value {
-	type origin struct{ access, lane int }
-	var sources []*ir.Value
-	origins := map[int64]origin{}
-	for i, a := range r.accesses {
-		sources = append(sources, w.vector(a.Args[1]))
-		for lane := range p.offsets {
-			origins[element(p, a, lane)] = origin{i, lane}
-		}
-	}
-	for _, row := range rows {
-		x := w.assemble(sources, int(row.length), func(i int) (int, int64) {
-			o := origins[row.first+int64(i)]
-			return o.access, int64(o.lane)
-		})
-		w.Store(flags, w.With(ir.Add, p.base, row.first*x.Type.Size()), x)
-	}
-	return nil
-}
-
-// assemble returns a vector whose every element is the one that pick names, of one of the sources.
-func (w *widener) assemble(sources []*ir.Value, length int, pick func(int) (source int, element int64)) (result *ir.Value) {
-	for s, source := range sources {
-		own, blend := slices.Repeat([]int64{-1}, length), make([]int64, length)
-		for i := range length {
-			from, element := pick(i)
-			if blend[i] = int64(i); from == s {
-				own[i], blend[i] = element, int64(length+i)
-			}
-		}
-		switch {
-		case slices.Max(own) < 0:
-		case result == nil:
-			result = w.Permute(source, source, own)
-		default:
-			result = w.Permute(result, w.Permute(source, source, own), blend)
-		}
-	}
-	return result
 }

@@ -9,6 +9,10 @@ import (
 func (w *widener) wait(v *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.Barrier:
+		if len(w.Frontier(w.source)) > 0 {
+			lacksLanes := w.Not(w.Do(ir.Eq, w.active, w.Fetch(ir.FieldLanes)))
+			w.Write(ir.FieldWaits, w.Do(ir.Or, w.Fetch(ir.FieldWaits), w.Convert(ir.ZExt, ir.I32, lacksLanes)))
+		}
 		votes := w.Do(ir.PopCount, w.Do(ir.And, w.bits(v.Args[2]), w.active))
 		return barrier(w.Builder, v, w.active, w.first(v.Args[0]), w.first(v.Args[1]), votes)
 	case ir.Exchange:
@@ -23,28 +27,48 @@ func (w *widener) wait(v *ir.Value) *ir.Value {
 	return nil
 }
 
-// exchange goes by the scheduler only if a lane that takes part is elsewhere.
+// exchange is inline for a whole warp. A helper takes any other, and goes by the scheduler if a lane that takes part is elsewhere.
 func (w *widener) exchange(v *ir.Value) *ir.Value {
-	t, isUniform := w.formType(v), w.Shape(v.Args[1]).IsUniform()
-	slow := func() *ir.Value {
-		args := append(each(v.Args, w.either), w.active)
+	t, args := w.formType(v), append(each(v.Args, w.either), w.active)
+	if x := v.Args[0]; v.Imm == ir.WaitBallot && x.Op == ir.ZExt && x.Args[0].Type == ir.Bool {
+		args[0] = w.bits(x.Args[0])
+	} else if v.Imm == ir.WaitBallot {
+		args[0] = w.Do(ir.Pack, w.NonZero(w.vector(x)))
+	}
+	_, reduces := ir.Reductions[v.Imm]
+	isOne := !reduces || !args[1].Type.IsVector() // else lanes may reduce in several sets
+	inPart := func() *ir.Value {
 		return w.helper(fmt.Sprint("exchange.", v.Imm), t, args, func(b *ir.Builder, args []*ir.Value) *ir.Value {
-			result := exchange(b, v.Imm, args[3], each(args[:3], func(a *ir.Value) *ir.Value { return broadcast(b, a, ir.WarpSize) })...)
-			if t.IsVector() {
-				return result
+			active, members := args[3], args[1]
+			if members.Type.IsVector() {
+				members = reduce(b, ir.Or, members, unpack(b, active, ir.WarpSize))
 			}
-			lane := b.Do(ir.TrailingZeros, b.Do(ir.And, args[3], b.Fetch(ir.FieldLanes)))
-			return b.Do(ir.Extract, result, b.With(ir.And, lane, ir.WarpSize-1))
+			elsewhere := b.NonZero(b.Do(ir.And, b.AndNot(b.Fetch(ir.FieldLiving), active), members))
+			if !isOne {
+				elsewhere = b.Const(ir.Bool, 1)
+			}
+			return choose(b, t, elsewhere, true, func() *ir.Value {
+				given := each(args[:3], func(a *ir.Value) *ir.Value { return broadcast(b, a, ir.WarpSize) })
+				if v.Imm == ir.WaitBallot {
+					given[0] = b.Convert(ir.ZExt, ir.I32, unpack(b, args[0], ir.WarpSize))
+				}
+				result := exchange(b, v.Imm, active, given...)
+				if t.IsVector() {
+					return result
+				}
+				return b.Do(ir.Extract, result, b.With(ir.And, b.Do(ir.TrailingZeros, b.Do(ir.And, active, b.Fetch(ir.FieldLanes))), ir.WarpSize-1))
+			}, func() *ir.Value { return exchangeHere(b, v.Imm, t, args) })
 		})
 	}
-	if _, reduces := ir.Reductions[v.Imm]; reduces && !isUniform {
-		return slow()
+	if !isOne || v.Imm == ir.WaitMatch || v.Imm == ir.WaitShuffle && t.IsVector() && !w.Shape(v.Args[2]).Known {
+		return inPart()
 	}
-	absent := w.AndNot(w.Fetch(ir.FieldLiving), w.active)
-	if isUniform {
-		absent = w.Do(ir.And, absent, w.scalar(v.Args[1]))
-	}
-	return choose(w.Builder, t, w.NonZero(absent), true, slow, func() *ir.Value { return w.exchangeHere(v) })
+	return choose(w.Builder, t, w.Not(w.isFull()), true, inPart, func() *ir.Value {
+		if x := v.Args[0]; v.Imm == ir.WaitShuffle && t.IsVector() {
+			return w.Permute(w.vector(x), w.vector(x), w.laneValues(v.Args[2]))
+		}
+		return exchangeHere(w.Builder, v.Imm, t, append(args[:3:3], w.Const(ir.I32, -1)))
+	})
 }
 
 func broadcast(b *ir.Builder, x *ir.Value, lanes int) *ir.Value {
@@ -54,48 +78,45 @@ func broadcast(b *ir.Builder, x *ir.Value, lanes int) *ir.Value {
 	return b.Splat(x, lanes)
 }
 
-func (w *widener) exchangeHere(v *ir.Value) *ir.Value {
-	x, members, from := v.Args[0], w.either(v.Args[1]), v.Args[2]
-	among := func(lanes *ir.Value) *ir.Value {
-		if members.Type.IsVector() || lanes.Type.IsVector() {
-			return w.Do(ir.And, broadcast(w.Builder, lanes, w.lanes()), broadcast(w.Builder, members, w.lanes()))
-		}
-		return w.Do(ir.And, lanes, members)
+func among(b *ir.Builder, lanes, members *ir.Value) *ir.Value {
+	if members.Type.IsVector() || lanes.Type.IsVector() {
+		return b.Do(ir.And, broadcast(b, lanes, ir.WarpSize), broadcast(b, members, ir.WarpSize))
 	}
-	switch v.Imm {
+	return b.Do(ir.And, lanes, members)
+}
+
+// exchangeHere takes an Exchange's arguments, and then the active lanes, which are all that take part. A ballot takes its votes as bits.
+func exchangeHere(b *ir.Builder, wait ir.Wait, t ir.Type, args []*ir.Value) *ir.Value {
+	x, members, from, active := broadcast(b, args[0], ir.WarpSize), args[1], args[2], args[3]
+	switch wait {
 	case ir.WaitBallot:
-		if x.Op == ir.ZExt && x.Args[0].Type == ir.Bool {
-			return among(w.Do(ir.And, w.bits(x.Args[0]), w.active))
-		}
-		return among(w.Do(ir.And, w.Do(ir.Pack, w.NonZero(w.vector(x))), w.active))
+		return among(b, b.Do(ir.And, args[0], active), members)
 	case ir.WaitMatch:
-		return among(w.helper("match", ir.I32.Vector(w.lanes()), []*ir.Value{w.vector(x), w.active}, match))
+		return among(b, match(b, x, active), members)
 	case ir.WaitShuffle:
 		// CUDA leaves open what a lane that takes no part gives. Sums over part of a warp count on zero.
-		given := w.Do(ir.Select, w.mask(), w.vector(x), w.Const(ir.I32.Vector(w.lanes()), 0))
-		switch s := w.Shape(from); {
-		case w.Shape(v).IsUniform():
-			return w.Do(ir.Extract, given, w.scalar(from))
-		case s.Known:
-			return w.Permute(given, given, w.laneValues(from))
+		if x = b.Do(ir.Select, unpack(b, active, ir.WarpSize), x, b.Const(x.Type, 0)); from.Type.IsVector() {
+			return lookUp(b, x, from)
 		}
-		return w.helper("lookup", given.Type, []*ir.Value{given, w.vector(from)}, lookUp)
+		if x = b.Do(ir.Extract, x, from); t.IsVector() {
+			return b.Splat(x, ir.WarpSize)
+		}
+		return x
 	}
-	return reduce(w.Builder, ir.Reductions[v.Imm], w.vector(x), w.mask())
+	return reduce(b, ir.Reductions[wait], x, unpack(b, active, ir.WarpSize))
 }
 
 // lookUp gives each lane the element that it names.
-func lookUp(b *ir.Builder, args []*ir.Value) *ir.Value {
-	t := args[0].Type
-	table := b.Local(t.Size()*ir.WarpSize, 64)
-	b.Store(0, table, args[0])
-	return b.New(ir.Value{Op: ir.Gather, Type: t, Imm: t.Size(), Args: []*ir.Value{table, b.With(ir.And, args[1], ir.WarpSize-1), b.Const(ir.Bool.Like(t), 1)}})
+func lookUp(b *ir.Builder, x, from *ir.Value) *ir.Value {
+	table := b.Local(x.Type.Size()*ir.WarpSize, 64)
+	b.Store(0, table, x)
+	args := []*ir.Value{table, b.With(ir.And, from, ir.WarpSize-1), b.Const(ir.Bool.Like(x.Type), 1)}
+	return b.New(ir.Value{Op: ir.Gather, Type: x.Type, Imm: x.Type.Size(), Args: args})
 }
 
 // match gives each lane those that have the same value.
-func match(b *ir.Builder, args []*ir.Value) *ir.Value {
-	x, active := args[0], args[1]
-	result, rest := b.NewVariable(b.Const(x.Type, 0), nil), b.NewVariable(active, nil)
+func match(b *ir.Builder, x, active *ir.Value) *ir.Value {
+	result, rest := b.NewVariable(b.Const(x.Type, 0), b.Block), b.NewVariable(active, b.Block)
 	b.Repeat(func() *ir.Value {
 		same := b.Do(ir.Eq, x, b.Splat(b.Do(ir.Extract, x, b.Do(ir.TrailingZeros, b.Get(rest))), x.Type.Lanes()))
 		lanes := b.Do(ir.And, b.Do(ir.Pack, same), active)

@@ -122,7 +122,7 @@ func (p *planner) keepTemps(passes []pass) {
 			keep(c.temp(".o"), name(map[bool]string{true: ".bc", false: ".o"}[c.arch.IsGPU()]))
 		}
 		keep(s.temp(".fatbin"), filepath.Join(dir, filepath.Base(s.Path)+"-cuda-"+target.NVPTX.Triple()+".fatbin"))
-		keep(s.temp(".cpu.c"), filepath.Join(dir, stem(s.Path)+"-cuda-cpu.c"))
+		keep(s.temp(".cpu.ll"), filepath.Join(dir, stem(s.Path)+"-cuda-cpu.ll"))
 	}
 }
 

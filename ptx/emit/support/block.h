@@ -61,11 +61,10 @@ static __attribute__((noinline)) bool list_ready(struct block *b) {
 
 /* Returns false once all have exited. Mostly all have stopped for one reason, and the list stays as it is. */
 static inline bool step(struct block *b) {
-  struct group *scheduler = &b->job->scheduler;
-  run_list(scheduler, b->ready);
-  u32 waits = 0, absent = 0;
-  for (struct group *g = b->ready; g != scheduler; g = g->next) waits |= 1u << g->wait, absent |= g->active ^ g->lanes;
-  if (b->is_whole && ((waits == 1 << WAIT_BLOCK && !absent) || waits == 1 << WAIT_PACE)) return true;
+  b->waits = 0;
+  run_list(&b->job->scheduler, b->ready);
+  u32 waits = b->waits;
+  if (b->is_whole && (waits == 1 << WAIT_BLOCK || waits == 1 << WAIT_PACE)) return true;
   if (b->is_whole && waits == 1 << WAIT_EXITED) return false;
   return list_ready(b);
 }
