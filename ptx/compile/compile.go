@@ -34,8 +34,8 @@ type Options struct {
 // Support returns the C of the library that every image is linked with.
 func Support() []byte { return emit.Support() }
 
-// SupportFlags compile that.
-var SupportFlags = []string{"-std=gnu11", "-O2", "-fPIC", "-fvisibility=hidden", "-fno-vectorize", "-fno-slp-vectorize", "-fcf-protection=none"}
+// SupportFlags compile that. The scheduler runs between groups with no vzeroupper, when any use of SSE would be slow.
+var SupportFlags = []string{"-std=gnu11", "-O2", "-fPIC", "-fvisibility=hidden", "-mno-implicit-float", "-fcf-protection=none"}
 
 // Flags turn the sources into an image.
 func (o Options) Flags() []string {

@@ -45,6 +45,8 @@ func (w *writer) effect(v *ir.Value) string {
 		return w.address(w.call("ptr", "llvm.stacksave.p0"))
 	case ir.Fence:
 		w.do("fence %s", map[ir.Scope]string{ir.InBlock: "acq_rel", ir.InSystem: "seq_cst"}[v.Imm])
+	case ir.Prefetch:
+		w.call("void", "llvm.prefetch.p0", "ptr "+w.pointer(v.Args[0]), "i32 0", "i32 3", "i32 1")
 	case ir.Trap:
 		w.call("void", "goffload_fault", "ptr %group", fmt.Sprint("i32 ", v.Imm), "ptr "+w.string(v.Name))
 	case ir.Suspend:

@@ -265,8 +265,7 @@ func (w *writer) end(as role) {
 	case waiting:
 		w.body.WriteString("end:\n")
 		w.do("store i32 %d, ptr %s", ir.WaitExited, w.member(members[ir.FieldWait]))
-		waits := w.member(members[ir.FieldWaits])
-		w.do("store i32 %s, ptr %s", w.let("or i32 %s, %d", w.let("load i32, ptr %s", waits), 1<<ir.WaitExited), waits)
+		w.do("store i32 1, ptr %s", w.member(members[ir.FieldAtExit]))
 		w.suspend()
 		w.do("br label %%start")
 	}

@@ -24,7 +24,7 @@ type member struct {
 // Members that the emitter uses by itself.
 var (
 	blockOfGroup = member{false, "block", 32}
-	lineOfBlock  = member{true, "line", 120}
+	lineOfBlock  = member{true, "line", 128}
 )
 
 var members = func() (all [ir.Fields]member) {
@@ -42,13 +42,13 @@ var members = func() (all [ir.Fields]member) {
 	add(ir.FieldNext, false, 24, "next")
 	add(ir.FieldExchange, false, 96, "exchange")
 	add(ir.FieldBlockSize, true, 0, "size[0] size[1] size[2] at[0] at[1] at[2] grid[0] grid[1] grid[2]")
-	add(ir.FieldBlockStart, true, 36, "start worker level workers dynamic_offset dynamic_size shared_size waits")
-	add(ir.FieldShared, true, 72, "shared params params_end workspace stacks stacks_end")
+	add(ir.FieldBlockStart, true, 36, "start worker level workers dynamic_offset dynamic_size shared_size at_block at_pace at_exit at_other")
+	add(ir.FieldShared, true, 80, "shared params params_end workspace stacks stacks_end")
 	return all
 }()
 
 // The sizes of the support library's tables, at most.
-const groupSize, warpSize, blockSize = 192, 576, 320
+const groupSize, warpSize, blockSize = 192, 576, 384
 
 // Support returns the C of the library that every image is linked with: the scheduler, and what the code calls.
 func Support() []byte {

@@ -51,7 +51,8 @@ const triple = `target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:
 target triple = "x86_64-pc-linux-gnu"
 `
 
-// suspend passes on to the next group; see struct group. Every register is lost, so the compiler saves just those that are live.
+// suspend passes on to the next group; see struct group. It comes back with the group in the same register.
+// Every other is lost, so the compiler saves just those that are live.
 func (w *writer) suspend() {
 	clobbers := strings.Fields("rax rbx rcx rdx rsi r8 r9 r10 r11 r12 r13 r14 r15 memory flags")
 	vectors := 16
@@ -63,7 +64,7 @@ func (w *writer) suspend() {
 	}
 	const code = "leaq 1f(%rip), %rax; movq %rsp, (%rdi); movq %rax, 8(%rdi); movq %rbp, 16(%rdi); " +
 		"movq 24(%rdi), %rdi; movq (%rdi), %rsp; movq 16(%rdi), %rbp; jmpq *8(%rdi); 1:"
-	w.let(`call ptr asm sideeffect "%s", "={rdi},0,~{%s}"(ptr %%group)`, code, strings.Join(clobbers, "},~{"))
+	w.do(`call void asm sideeffect "%s", "{rdi},~{%s}"(ptr %%group)`, code, strings.Join(clobbers, "},~{"))
 }
 
 // withRounding writes code that runs under another rounding. Its operands and its result pass through

@@ -100,6 +100,7 @@ const (
 	Scatter        // (base, indices, value, mask)
 	Atomic         // (address, operands...): stores Callee(old, operands...), which is the Op Imm unless that is zero
 	CompareSwap    // (address, expected, new): returns the old value
+	Prefetch       // (address), or in a thread's code (address, how far beyond it)
 	Fence          // of the Scope Imm
 	Call           // of Callee, or else of the C function Name, or else of the last argument
 	Trap           // ends the kernel with the status Imm and the cause Name
@@ -125,7 +126,7 @@ var opNames = [opCount]string{
 	"saturate", "feq", "fne", "flt", "fle", "unordered", "fneg", "fabs", "flush", "fromhalf", "tohalf",
 	"splat", "extract", "permute", "pack", "unpack", "reduce",
 	"phi", "copy", "get", "local", "fetch", "load", "gather", "clock", "stackfloor",
-	"set", "write", "store", "scatter", "atomic", "compareswap", "fence", "call", "trap", "suspend",
+	"set", "write", "store", "scatter", "atomic", "compareswap", "prefetch", "fence", "call", "trap", "suspend",
 	"barrier", "exchange", "active", "rejoin", "poll", "pace", "exit",
 }
 
@@ -170,9 +171,10 @@ const (
 	Flushing                    // it gives the same if the processor flushes subnormal numbers
 	Bare                        // a call that is not passed the group
 	Unused                      // an atomic whose result nothing reads
+	Generic                     // an atomic that may be in shared memory
 )
 
-var flagNames = []string{"shared", "private", "invariant", "ordered", "instep", "uncached", "flushing", "bare", "unused"}
+var flagNames = []string{"shared", "private", "invariant", "ordered", "instep", "uncached", "flushing", "bare", "unused", "generic"}
 
 // A Rounding is a direction, numbered as in C's FLT_ROUNDS but for the first two.
 type Rounding = int64
@@ -203,7 +205,7 @@ const (
 	WaitPoll
 	WaitRejoin
 	WaitActive
-	WaitBlock   // at barrier 0, for all threads
+	WaitBlock   // with all its lanes at barrier 0, for all threads
 	WaitBarrier // these three name their barrier, and how many threads it takes
 	WaitArrive
 	WaitCount
@@ -253,7 +255,11 @@ const (
 	FieldDynamicOffset // of dynamic shared memory
 	FieldDynamicSize
 	FieldSharedSize
-	FieldWaits  // a bit for each Wait in the block since the scheduler last ran, and that of WaitNone for a barrier that lacks lanes
+	// These four are set when any group of the block has so stopped since the scheduler last ran.
+	FieldAtBlock
+	FieldAtPace
+	FieldAtExit
+	FieldAtOther
 	FieldLanes  // a bit for each thread of the group that has not exited
 	FieldLiving // the same for its warp, which may have been split into several groups
 	FieldActive // those that wait

@@ -115,7 +115,7 @@ func (s scattered) byLane() *ir.Value {
 	if s.stored != nil {
 		args = append(args, s.stored)
 	}
-	return eachLane(s.Builder, s.Result, s.active, args, func(args []*ir.Value) *ir.Value {
+	return eachLane(s.Builder, s.Result, s.active, s.t.Lanes(), args, func(args []*ir.Value) *ir.Value {
 		return s.access(s.t.Element(), s.address(args[0]), append(args, nil)[1])
 	})
 }

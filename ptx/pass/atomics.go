@@ -17,15 +17,24 @@ func compareSwapLoop(b *ir.Builder, t ir.Type, address *ir.Value, update func(ol
 
 // atomic does what v does, for one thread. Shared memory needs no care, since one core runs its whole block.
 func atomic(b *ir.Builder, v, address, x, y *ir.Value) *ir.Value {
-	switch {
-	case v.Has(ir.Shared):
-		old := b.Load(v.Type, ir.Shared, address)
-		b.Store(ir.Shared, address, b.Inline(v.Callee, old, x, y))
+	plainly := func() *ir.Value {
+		old := b.Load(v.Type, v.Flags&ir.Shared, address)
+		b.Store(v.Flags&ir.Shared, address, b.Inline(v.Callee, old, x, y))
 		return old
-	case v.Imm != 0:
-		return b.New(ir.Value{Op: ir.Atomic, Type: v.Type, Imm: v.Imm, Args: []*ir.Value{address, x}})
 	}
-	return compareSwapLoop(b, v.Type, address, func(old *ir.Value) *ir.Value { return b.Inline(v.Callee, old, x, y) })
+	if v.Has(ir.Shared) {
+		return plainly()
+	}
+	isShared := b.Const(ir.Bool, 0)
+	if v.Has(ir.Generic) {
+		isShared = b.Do(ir.LtU, b.Do(ir.Sub, address, b.Read(ir.FieldShared)), b.Convert(ir.ZExt, ir.I64, b.Read(ir.FieldSharedSize)))
+	}
+	return choose(b, v.Type, isShared, false, plainly, func() *ir.Value {
+		if v.Imm != 0 {
+			return b.New(ir.Value{Op: ir.Atomic, Type: v.Type, Imm: v.Imm, Args: []*ir.Value{address, x}})
+		}
+		return compareSwapLoop(b, v.Type, address, func(old *ir.Value) *ir.Value { return b.Inline(v.Callee, old, x, y) })
+	})
 }
 
 // lowerAtomics is for threads that run one by one.

@@ -38,7 +38,8 @@ func (w *widener) helper(name string, result ir.Type, args []*ir.Value, build fu
 
 // eachLane builds a loop over some lanes, of which there is at least one. The body takes each
 // vector's element, and any scalar as it is. Its results are returned as a vector, unless that type is Void.
-func eachLane(b *ir.Builder, result ir.Type, lanes *ir.Value, args []*ir.Value, body func([]*ir.Value) *ir.Value) *ir.Value {
+// For a short body, unrolled is the number of all lanes, which then take no loop; else it is zero.
+func eachLane(b *ir.Builder, result ir.Type, lanes *ir.Value, unrolled int, args []*ir.Value, body func([]*ir.Value) *ir.Value) *ir.Value {
 	array := func(t ir.Type) *ir.Value { return b.Local(t.Size()*int64(t.Lanes()), 64) }
 	arrays := each(args, func(a *ir.Value) *ir.Value {
 		if !a.Type.IsVector() {
@@ -48,11 +49,8 @@ func eachLane(b *ir.Builder, result ir.Type, lanes *ir.Value, args []*ir.Value, 
 		b.Store(0, at, a)
 		return at
 	})
-	results, rest := array(result), b.Temporary(ir.I32)
-	b.Set(rest, lanes)
-	b.Repeat(func() *ir.Value {
-		left := b.Get(rest)
-		lane := b.Convert(ir.ZExt, ir.I64, b.Do(ir.TrailingZeros, left))
+	results := array(result)
+	one := func(lane *ir.Value) {
 		element := func(at *ir.Value, t ir.Type) *ir.Value { return b.Do(ir.Add, at, b.With(ir.Mul, lane, t.Size())) }
 		scalars := make([]*ir.Value, len(args))
 		for i, a := range args {
@@ -63,9 +61,24 @@ func eachLane(b *ir.Builder, result ir.Type, lanes *ir.Value, args []*ir.Value, 
 		if x := body(scalars); result != ir.Void {
 			b.Store(0, element(results, result), x)
 		}
-		left = b.Do(ir.And, left, b.With(ir.Add, left, -1))
-		b.Set(rest, left)
-		return b.NonZero(left)
+	}
+	isFull := b.Const(ir.Bool, 0)
+	if unrolled > 0 {
+		isFull = b.With(ir.Eq, lanes, 1<<unrolled-1)
+	}
+	b.If(isFull, func() {
+		for lane := range unrolled {
+			one(b.Const(ir.I64, int64(lane)))
+		}
+	}, func() {
+		rest := b.NewVariable(lanes, b.Block)
+		b.Repeat(func() *ir.Value {
+			left := b.Get(rest)
+			one(b.Convert(ir.ZExt, ir.I64, b.Do(ir.TrailingZeros, left)))
+			left = b.Do(ir.And, left, b.With(ir.Add, left, -1))
+			b.Set(rest, left)
+			return b.NonZero(left)
+		})
 	})
 	if result == ir.Void {
 		return nil

@@ -149,8 +149,9 @@ func addPacing(f *ir.Func) {
 			return next.Op == ir.Add && spansGrid(next, 6)
 		}
 		if streams[l] && !waits[l] && !l.HasInner && slices.ContainsFunc(l.Header.Phis(), strides) {
-			b.Block = l.Latches[0]
+			b.Block = f.Intercept(l.Latches, l.Header)
 			b.New(ir.Value{Op: ir.Pace})
 		}
 	}
+	f.Tidy()
 }

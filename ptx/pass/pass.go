@@ -50,7 +50,7 @@ func (p *Pipeline) prepare(f *ir.Func) {
 	}
 	p.prepared[f] = false
 	p.run(f, pass{"translate", func(*ir.Func) {}}, simplifying, pass{"inline", p.inline}, simplifying,
-		pass{"promote", promote}, simplifying, pass{"flatten", flatten}, simplifying, pass{"retype", retype}, pass{"narrow", narrow}, simplifying)
+		pass{"promote", promote}, simplifying, pass{"flatten", flatten}, simplifying, pass{"retype", retype}, pass{"spaces", inferShared}, pass{"narrow", narrow}, simplifying)
 	p.prepared[f] = true
 }
 
@@ -65,7 +65,7 @@ func (p *Pipeline) lowerVectors(f *ir.Func, v *Version) (ok bool) {
 	var g *analysis.Group
 	p.run(f, pass{"threads", func(f *ir.Func) { placeThreads(f, v) }}, simplifying,
 		pass{"interleave", func(f *ir.Func) { interleave(f, v.Lanes) }}, pass{"narrow", narrow}, simplifying,
-		pass{"loops", prepareBlocks}, pass{"pace", addPacing}, pass{"calls", p.bindCalls},
+		pass{"pace", addPacing}, pass{"prefetch", addPrefetches}, pass{"loops", prepareBlocks}, pass{"calls", p.bindCalls},
 		pass{"steps", func(f *ir.Func) {
 			if g = analysis.Analyze(f, v.Lanes); g != nil && separateSteps(f, g) {
 				g = analysis.Analyze(f, v.Lanes)

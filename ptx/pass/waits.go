@@ -5,8 +5,15 @@ import "goffload/ptx/ir"
 // suspend hands control to the scheduler, for the active lanes of the group.
 func suspend(b *ir.Builder, wait ir.Wait, active *ir.Value) {
 	b.Write(ir.FieldWait, b.Const(ir.I32, wait))
-	b.Write(ir.FieldActive, active)
-	b.Write(ir.FieldWaits, b.With(ir.Or, b.Fetch(ir.FieldWaits), 1<<wait))
+	switch one := b.Const(ir.I32, 1); wait {
+	case ir.WaitBlock:
+		b.Write(ir.FieldAtBlock, one)
+	case ir.WaitPace:
+		b.Write(ir.FieldAtPace, one)
+	default:
+		b.Write(ir.FieldAtOther, one)
+		b.Write(ir.FieldActive, active)
+	}
 	b.New(ir.Value{Op: ir.Suspend})
 }
 
@@ -19,12 +26,16 @@ func isPlainBarrier(v *ir.Value) bool {
 	return v.Op == ir.Barrier && v.Args[0].Is(0) && v.Args[1].Is(0)
 }
 
-// barrier takes the group's operands, and returns the votes of all that met.
-func barrier(b *ir.Builder, v, active, number, count, votes *ir.Value) *ir.Value {
+// barrier takes the group's operands, and returns the votes of all that met. isWhole says whether all its lanes are active.
+func barrier(b *ir.Builder, v, isWhole, active, number, count, votes *ir.Value) *ir.Value {
 	if v.Imm == ir.WaitBarrier && isPlainBarrier(v) {
-		suspend(b, ir.WaitBlock, active)
+		b.Seldom(b.Not(isWhole), func() { namedBarrier(b, v, active, number, count, votes) }, func() { suspend(b, ir.WaitBlock, active) })
 		return votes
 	}
+	return namedBarrier(b, v, active, number, count, votes)
+}
+
+func namedBarrier(b *ir.Builder, v, active, number, count, votes *ir.Value) *ir.Value {
 	b.Write(ir.FieldNumber, number)
 	b.Write(ir.FieldCount, count)
 	b.Write(ir.FieldVotes, votes)
@@ -59,7 +70,7 @@ func lowerWaits(f *ir.Func) {
 		}
 		switch v.Op {
 		case ir.Barrier:
-			return barrier(b, v, self, v.Args[0], v.Args[1], b.Convert(ir.ZExt, ir.I32, v.Args[2]))
+			return barrier(b, v, b.Const(ir.Bool, 1), self, v.Args[0], v.Args[1], b.Convert(ir.ZExt, ir.I32, v.Args[2]))
 		case ir.Exchange:
 			return exchange(b, v.Imm, self, v.Args...)
 		case ir.Active:

@@ -174,7 +174,7 @@ func (w *widener) block(b *ir.Block) {
 				w.access(runs[a])
 			}
 		}
-		if v.HasEffect() {
+		if v.HasEffect() && v.Op != ir.Prefetch {
 			w.access(delayed...)
 			delayed = nil
 		}
@@ -295,6 +295,9 @@ func (w *widener) value(v *ir.Value) *ir.Value {
 		return nil
 	case v.Waits():
 		return w.wait(v)
+	case v.Op == ir.Prefetch:
+		w.prefetch(v)
+		return nil
 	case v.Op == ir.Atomic:
 		return w.atomic(v)
 	case v.Op == ir.Local && !v.Has(ir.Private):

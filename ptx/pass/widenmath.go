@@ -125,6 +125,6 @@ func (w *widener) byLane(v *ir.Value) *ir.Value {
 	}
 	return w.helper(name, result, append(each(v.Args, w.either), w.active), func(b *ir.Builder, args []*ir.Value) *ir.Value {
 		last := len(args) - 1
-		return eachLane(b, result, args[last], args[:last], func(args []*ir.Value) *ir.Value { return b.Again(v, v.Type, args...) })
+		return eachLane(b, result, args[last], 0, args[:last], func(args []*ir.Value) *ir.Value { return b.Again(v, v.Type, args...) })
 	})
 }

@@ -21,7 +21,7 @@ func (w *widener) findRuns(b *ir.Block) map[*ir.Value]*run {
 	var open *run
 	for _, v := range b.Values {
 		if v.Op != ir.Load && v.Op != ir.Store {
-			if v.HasEffect() {
+			if v.HasEffect() && v.Op != ir.Prefetch {
 				open = nil
 			}
 			continue
@@ -110,7 +110,7 @@ func (w *widener) planAccess(r *run, p place) (condition *ir.Value, directly fun
 	}
 	isSafe, whenFull := flags&ir.Private != 0, w.Do(ir.And, p.guard, w.isFull())
 	if isConsecutive(p.offsets, t.Size()) {
-		if condition = whenFull; isSafe || canMask && (first.Op == ir.Load || w.Target.MasksCheaply) {
+		if condition = whenFull; isSafe || w.Target.MasksCheaply || canMask && p.guard.Is(1) {
 			condition = p.guard
 		}
 		return condition, func() []*ir.Value { return w.accessRows(r, p, flags, condition != whenFull) }
@@ -139,31 +139,42 @@ func (w *widener) planAccess(r *run, p place) (condition *ir.Value, directly fun
 // accessRows is for lanes at consecutive addresses.
 func (w *widener) accessRows(r *run, p place, flags ir.Flags, mayLackLanes bool) (loaded []*ir.Value) {
 	t, isSafe := accessedType(r.accesses[0].Value).Vector(w.lanes()), flags&ir.Private != 0
-	store := func(whole func(address, x *ir.Value)) func() {
+	loads := make([]ir.Variable, len(r.accesses))
+	for i := range loads {
+		loads[i] = w.Temporary(t)
+	}
+	access := func(isWhole bool) func() {
 		return func() {
-			for _, a := range r.accesses {
-				whole(w.With(ir.Add, p.base, a.offset), w.vector(a.Args[1]))
+			for i, a := range r.accesses {
+				args := []*ir.Value{w.With(ir.Add, p.base, a.offset)}
+				if a.Op == ir.Store {
+					args = append(args, w.vector(a.Args[1]))
+				}
+				switch {
+				case isWhole:
+				case isSafe && !w.Target.MasksCheaply: // the other lanes store what is there
+					args[1] = w.Do(ir.Select, w.mask(), args[1], w.Load(t, ir.Private, args[0]))
+				default:
+					args = append(args, w.mask())
+				}
+				if a.Op == ir.Store {
+					w.Store(flags, args...)
+				} else {
+					w.Set(loads[i], w.Load(t, flags, args...))
+				}
 			}
 		}
 	}
-	plainly := store(func(address, x *ir.Value) { w.Store(flags, address, x) })
-	switch {
-	case r.accesses[0].Op == ir.Load:
-		for _, a := range r.accesses {
-			args := []*ir.Value{w.With(ir.Add, p.base, a.offset)}
-			if mayLackLanes && !isSafe {
-				args = append(args, w.mask())
-			}
-			loaded = append(loaded, w.Load(t, flags, args...))
-		}
-	case !mayLackLanes:
-		plainly()
+	switch isLoad := r.accesses[0].Op == ir.Load; {
+	case !mayLackLanes || isLoad && isSafe:
+		access(true)()
 	case w.Target.MasksCheaply:
-		store(func(address, x *ir.Value) { w.Store(flags, address, x, w.mask()) })()
-	default: // no other core has this memory, so the other lanes can store what is there
-		w.If(w.isFull(), plainly, store(func(address, x *ir.Value) {
-			w.Store(flags, address, w.Do(ir.Select, w.mask(), x, w.Load(t, ir.Private, address)))
-		}))
+		access(false)()
+	default: // a mask in a vector keeps the processor from fetching ahead
+		w.If(w.isFull(), access(true), access(false))
+	}
+	for _, x := range loads {
+		loaded = append(loaded, w.Get(x))
 	}
 	return loaded
 }

@@ -9,12 +9,12 @@ import (
 func (w *widener) wait(v *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.Barrier:
+		isWhole := w.Const(ir.Bool, 1)
 		if len(w.Frontier(w.source)) > 0 {
-			lacksLanes := w.Not(w.Do(ir.Eq, w.active, w.Fetch(ir.FieldLanes)))
-			w.Write(ir.FieldWaits, w.Do(ir.Or, w.Fetch(ir.FieldWaits), w.Convert(ir.ZExt, ir.I32, lacksLanes)))
+			isWhole = w.Do(ir.Eq, w.active, w.Fetch(ir.FieldLanes))
 		}
 		votes := w.Do(ir.PopCount, w.Do(ir.And, w.bits(v.Args[2]), w.active))
-		return barrier(w.Builder, v, w.active, w.first(v.Args[0]), w.first(v.Args[1]), votes)
+		return barrier(w.Builder, v, isWhole, w.active, w.first(v.Args[0]), w.first(v.Args[1]), votes)
 	case ir.Exchange:
 		return w.exchange(v)
 	case ir.Active:
@@ -137,15 +137,18 @@ func (w *widener) atomic(v *ir.Value) *ir.Value {
 			return nil
 		}
 	}
-	args := append(each(v.Args, w.either), w.active)
+	args, unrolled := append(each(v.Args, w.either), w.active), 0
+	if v.Has(ir.Shared) && op != 0 {
+		unrolled = w.lanes()
+	}
 	return w.helper(fmt.Sprint("atomic.", v.Callee.Name, v.Flags), t, args, func(b *ir.Builder, args []*ir.Value) (olds *ir.Value) {
 		if !isUniform || v.Has(ir.Shared) {
-			return eachLane(b, t, args[3], args[:3], func(args []*ir.Value) *ir.Value { return atomic(b, v, args[0], args[1], args[2]) })
+			return eachLane(b, t, args[3], unrolled, args[:3], func(args []*ir.Value) *ir.Value { return atomic(b, v, args[0], args[1], args[2]) })
 		}
 		compareSwapLoop(b, v.Type, args[0], func(old *ir.Value) *ir.Value {
 			current := b.Temporary(v.Type)
 			b.Set(current, old)
-			olds = eachLane(b, t, args[3], args[1:3], func(args []*ir.Value) *ir.Value {
+			olds = eachLane(b, t, args[3], 0, args[1:3], func(args []*ir.Value) *ir.Value {
 				before := b.Get(current)
 				b.Set(current, b.Inline(v.Callee, before, args[0], args[1]))
 				return before

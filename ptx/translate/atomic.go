@@ -83,6 +83,9 @@ func (in *instruction) atomic() {
 		in.refuse()
 	}
 	address, flags := in.address(operands[0], space)
+	if flags &= ir.Shared; space == "" {
+		flags |= ir.Generic
+	}
 	// PTX flushes singles, but not in shared memory.
 	callee := in.module.updateFunction(name, element, t.unsigned(), t == "f32" && name == "add" && space == "global")
 	var native ir.Op
@@ -104,7 +107,7 @@ func (in *instruction) atomic() {
 			y = in.bits(operands[2], t)
 		}
 		args := []*ir.Value{address.add(i * t.bits() / 8).Value, x.Value, y.Value}
-		olds = append(olds, x.with(in.New(ir.Value{Op: ir.Atomic, Type: x.Type, Flags: flags & ir.Shared, Imm: int64(native), Callee: callee, Args: args})))
+		olds = append(olds, x.with(in.New(ir.Value{Op: ir.Atomic, Type: x.Type, Flags: flags, Imm: int64(native), Callee: callee, Args: args})))
 	}
 	for i, old := range olds {
 		if in.Opcode == "atom" {

@@ -44,7 +44,8 @@ struct warp {
 
 struct block {
   u32 size[3], at[3], grid[3], start;
-  u32 worker, level, workers, dynamic_offset, dynamic_size, shared_size, waits;
+  u32 worker, level, workers, dynamic_offset, dynamic_size, shared_size;
+  u32 at_block, at_pace, at_exit, at_other;
   u8 *shared;
   const u8 *params, *params_end;
   void *workspace;

@@ -79,7 +79,7 @@ static void release_warp(struct warp *w) {
   }
   EACH_LANE(wait, waits >> WAIT_SHUFFLE << WAIT_SHUFFLE) done |= exchange(w, wait);
   EACH_GROUP(g, w) {
-    u32 staying = g->active & ~(done >> g->shift);
+    u32 staying = g->wait == WAIT_BLOCK ? g->lanes : g->active & ~(done >> g->shift);
     g->living = w->living;
     if (g->wait >= WAIT_BLOCK && staying) split(w, g, staying);
     else if (g->wait == WAIT_POLL && is_stuck(w, g)) split(w, g, g->active);
