@@ -108,12 +108,40 @@ func (w *writer) arithmetic(v *ir.Value, args []string) string {
 		widen := func(x string) string { return w.let("%s %s %s to %s", extend, t, x, plainType(wide)) }
 		product := w.let("mul %s %s, %s", plainType(wide), widen(args[0]), widen(args[1]))
 		return w.let("trunc %s %s to %s", plainType(wide), w.let("lshr %s %s, %s", plainType(wide), product, w.literal(wide, int64(from.Bits()))), t)
+	case ir.Dot:
+		return w.dot(v)
 	case ir.Round:
 		return w.intrinsic(roundings[v.Imm], v.Type, args...)
 	case ir.FromHalf, ir.ToHalf:
 		return w.half(v)
 	}
 	return w.limit(v, args)
+}
+
+// dot has the form in which LLVM finds the instruction that multiplies pairs of 16 bits and adds them.
+func (w *writer) dot(v *ir.Value) string {
+	lanes := max(v.Type.Lanes(), 1)
+	halves, words, sums := ir.I16.Vector(2*lanes), ir.I32.Vector(2*lanes), ir.I32.Vector(lanes)
+	bytes := func(i int, isLow bool) string {
+		x := w.let("bitcast %s to %s", w.typed(v.Args[i]), plainType(halves))
+		if isLow {
+			x = w.let("shl %s %s, %s", plainType(halves), x, w.literal(halves, 8))
+		}
+		x = w.let("%s %s %s, %s", []string{"lshr", "ashr"}[v.Imm>>i&1], plainType(halves), x, w.literal(halves, 8))
+		return w.let("sext %s %s to %s", plainType(halves), x, plainType(words))
+	}
+	pairs := func(isLow bool) string {
+		products := w.let("mul %s %s, %s", plainType(words), bytes(0, isLow), bytes(1, isLow))
+		alternate := func(first int) string {
+			table := make([]int64, lanes)
+			for i := range table {
+				table[i] = int64(2*i + first)
+			}
+			return w.let("shufflevector %s %s, %[1]s poison, %[3]s %[4]s", plainType(words), products, plainType(sums), w.literal(sums, table...))
+		}
+		return w.let("add %s %s, %s", plainType(sums), alternate(0), alternate(1))
+	}
+	return w.let("bitcast %s %s to %s", plainType(sums), w.let("add %s %s, %s", plainType(sums), pairs(true), pairs(false)), plainType(v.Type))
 }
 
 func (w *writer) half(v *ir.Value) string {

@@ -25,7 +25,7 @@ var levels = []*level{
 		pass.Target{Name: "v4", VectorBytes: 64, MasksCheaply: true, ConvertsLongs: true}, 4,
 		`"target-cpu"="x86-64-v4" "target-features"="` + v3Features + `,+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd" "prefer-vector-width"="512" "min-legal-vector-width"="512"`,
 	},
-	{pass.Target{Name: "v3", VectorBytes: 32}, 3, `"target-cpu"="x86-64-v3" "target-features"="` + v3Features + `"`},
+	{pass.Target{Name: "v3", VectorBytes: 32, HasHalves: true}, 3, `"target-cpu"="x86-64-v3" "target-features"="` + v3Features + `"`},
 }
 
 // Targets returns those to make vectors for: the best for a processor of the given level, or for level 0 all.

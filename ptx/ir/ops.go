@@ -35,6 +35,7 @@ const (
 	Shl // by less than the width, given in the same type
 	ShrS
 	ShrU
+	Dot // of the four bytes of two I32; bits 0 and 1 of Imm say whose are signed
 	PopCount
 	LeadingZeros
 	TrailingZeros
@@ -120,7 +121,7 @@ const (
 var opNames = [opCount]string{
 	"const", "undef", "param", "symbol", "read", "lane", "thread",
 	"add", "mul", "mulhis", "mulhiu", "and", "or", "xor", "mins", "minu", "maxs", "maxu", "eq", "lts", "ltu", "sub",
-	"divs", "divu", "rems", "remu", "shl", "shrs", "shru", "popcount", "leadingzeros", "trailingzeros", "reverse",
+	"divs", "divu", "rems", "remu", "shl", "shrs", "shru", "dot", "popcount", "leadingzeros", "trailingzeros", "reverse",
 	"select", "trunc", "zext", "sext", "bitcast",
 	"fadd", "fsub", "fmul", "fdiv", "fma", "sqrt", "round", "fconvert", "froms", "fromu", "tos", "tou", "fmin", "fmax",
 	"saturate", "feq", "fne", "flt", "fle", "unordered", "fneg", "fabs", "flush", "fromhalf", "tohalf",

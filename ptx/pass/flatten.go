@@ -11,7 +11,7 @@ func flatten(f *ir.Func) {
 	const most = 6 // values on a side
 	isCheap := func(side *ir.Block) bool {
 		return len(side.Preds) == 1 && len(side.Succs) == 1 && len(side.Values) <= most && !slices.ContainsFunc(side.Values, func(v *ir.Value) bool {
-			isSlow := ir.DivS <= v.Op && v.Op <= ir.RemU || v.Op == ir.FDiv || v.Op == ir.Sqrt || v.Op != ir.Round && v.Imm != 0
+			isSlow := ir.DivS <= v.Op && v.Op <= ir.RemU || v.Op == ir.FDiv || v.Op == ir.Sqrt || v.Op > ir.Dot && v.Op != ir.Round && v.Imm != ir.Nearest
 			return !v.Op.IsArithmetic() || isSlow
 		})
 	}

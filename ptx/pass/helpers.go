@@ -2,6 +2,7 @@ package pass
 
 import (
 	"fmt"
+	"slices"
 
 	"goffload/ptx/ir"
 )
@@ -50,16 +51,24 @@ func eachLane(b *ir.Builder, result ir.Type, lanes *ir.Value, unrolled int, args
 		return at
 	})
 	results := array(result)
-	one := func(lane *ir.Value) {
-		element := func(at *ir.Value, t ir.Type) *ir.Value { return b.Do(ir.Add, at, b.With(ir.Mul, lane, t.Size())) }
-		scalars := make([]*ir.Value, len(args))
-		for i, a := range args {
-			if scalars[i] = a; arrays[i] != nil {
-				scalars[i] = b.Load(a.Type.Element(), 0, element(arrays[i], a.Type))
+	// Several lanes read their arguments before any runs, since a store of the body's would hold up a later load.
+	some := func(lanes ...*ir.Value) {
+		element := func(at *ir.Value, t ir.Type, lane *ir.Value) *ir.Value {
+			return b.Do(ir.Add, at, b.With(ir.Mul, lane, t.Size()))
+		}
+		scalars := make([][]*ir.Value, len(lanes))
+		for l, lane := range lanes {
+			scalars[l] = slices.Clone(args)
+			for i, a := range args {
+				if arrays[i] != nil {
+					scalars[l][i] = b.Load(a.Type.Element(), 0, element(arrays[i], a.Type, lane))
+				}
 			}
 		}
-		if x := body(scalars); result != ir.Void {
-			b.Store(0, element(results, result), x)
+		for l, lane := range lanes {
+			if x := body(scalars[l]); result != ir.Void {
+				b.Store(0, element(results, result, lane), x)
+			}
 		}
 	}
 	isFull := b.Const(ir.Bool, 0)
@@ -67,14 +76,18 @@ func eachLane(b *ir.Builder, result ir.Type, lanes *ir.Value, unrolled int, args
 		isFull = b.With(ir.Eq, lanes, 1<<unrolled-1)
 	}
 	b.If(isFull, func() {
+		var all []*ir.Value
 		for lane := range unrolled {
-			one(b.Const(ir.I64, int64(lane)))
+			all = append(all, b.Const(ir.I64, int64(lane)))
+		}
+		for lanes := range slices.Chunk(all, 4) {
+			some(lanes...)
 		}
 	}, func() {
 		rest := b.NewVariable(lanes, b.Block)
 		b.Repeat(func() *ir.Value {
 			left := b.Get(rest)
-			one(b.Convert(ir.ZExt, ir.I64, b.Do(ir.TrailingZeros, left)))
+			some(b.Convert(ir.ZExt, ir.I64, b.Do(ir.TrailingZeros, left)))
 			left = b.Do(ir.And, left, b.With(ir.Add, left, -1))
 			b.Set(rest, left)
 			return b.NonZero(left)

@@ -7,6 +7,7 @@ type Target struct {
 	Name          string
 	VectorBytes   int
 	MasksCheaply  bool // it has registers for masks, which any load, store or scatter can take at no cost
+	HasHalves     bool // its shuffles are cheap only within each half of a vector
 	ConvertsLongs bool // to floats and back
 }
 

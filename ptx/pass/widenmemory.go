@@ -115,13 +115,15 @@ func (w *widener) planAccess(r *run, p place) (condition *ir.Value, directly fun
 		}
 		return condition, func() []*ir.Value { return w.accessRows(r, p, flags, condition != whenFull) }
 	}
-	if rows := w.planRows(r, p); rows != nil {
-		if first.Op == ir.Store {
-			return whenFull, func() []*ir.Value { return w.storeShuffled(r, p, flags, rows) }
-		}
-		if condition = whenFull; isSafe {
-			condition = p.guard
-		}
+	if condition = whenFull; isSafe && first.Op == ir.Load {
+		condition = p.guard
+	}
+	switch rows := w.planRows(r, p); {
+	case w.isQuads(r, p):
+		return condition, func() []*ir.Value { return w.accessQuads(r, p, flags) }
+	case rows != nil && first.Op == ir.Store:
+		return condition, func() []*ir.Value { return w.storeShuffled(r, p, flags, rows) }
+	case rows != nil:
 		return condition, func() []*ir.Value { return w.loadShuffled(r, p, flags, rows) }
 	}
 	if first.Op == ir.Store || t.Size() < 4 || first.Has(ir.Ordered) || slices.ContainsFunc(p.offsets, func(n int64) bool { return ir.I32.Wrap(n) != n }) {

@@ -93,6 +93,9 @@ func part(x number, at, width int) number {
 
 // dot multiplies the parts of x with the low bytes of y.
 func dot(x number, width int, y number) number {
+	if signs := map[bool]int64{true: 1}; width == 8 {
+		return x.with(x.b.New(ir.Value{Op: ir.Dot, Type: ir.I32, Imm: signs[x.t.isSigned()] + 2*signs[y.t.isSigned()], Args: []*ir.Value{x.Value, y.Value}}))
+	}
 	sum := x.like(0)
 	for i := range 32 / width {
 		sum = sum.add(part(x, i*width, width).mul(part(y, 8*i, 8)))
