@@ -97,7 +97,7 @@ func (w *writer) recordLine(v *ir.Value) {
 
 var atomics = map[ir.Op]string{ir.Add: "add", ir.And: "and", ir.Or: "or", ir.Xor: "xor", ir.MinS: "min", ir.MinU: "umin", ir.MaxS: "max", ir.MaxU: "umax"}
 
-func (w *writer) access(v *ir.Value) string {
+func (w *writer) access(v *ir.Value) (result string) {
 	at := w.pointer(v.Args[0])
 	switch v.Op {
 	case ir.Atomic:
@@ -105,20 +105,22 @@ func (w *writer) access(v *ir.Value) string {
 	case ir.CompareSwap:
 		both := w.let("cmpxchg ptr %s, %s, %s seq_cst seq_cst", at, w.typed(v.Args[1]), w.typed(v.Args[2]))
 		return w.let("extractvalue {%s, i1} %s, 0", plainType(v.Type), both)
-	case ir.Gather, ir.Scatter:
-		return w.scattered(v, at)
-	case ir.Store:
-		if v.Has(ir.Ordered) {
-			w.do("fence release")
-		}
-		w.store(v, at)
-		return ""
 	}
-	x := w.load(v, at)
-	if v.Has(ir.Ordered) {
+	if v.Has(ir.Ordered) && v.Type == ir.Void {
+		w.do("fence release")
+	}
+	switch v.Op {
+	case ir.Load:
+		result = w.load(v, at)
+	case ir.Store:
+		w.store(v, at)
+	default:
+		result = w.scattered(v, at)
+	}
+	if v.Has(ir.Ordered) && v.Type != ir.Void {
 		w.do("fence acquire")
 	}
-	return x
+	return result
 }
 
 func (w *writer) load(v *ir.Value, at string) string {

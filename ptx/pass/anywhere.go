@@ -44,15 +44,18 @@ func (s scattered) build(b *ir.Builder, args []*ir.Value) *ir.Value {
 	}
 	lanes, size, t := s.t.Lanes(), s.t.Size(), s.index.Type.Element()
 	lane := b.Do(ir.TrailingZeros, s.active)
-	first := b.Do(ir.Extract, s.index, lane)
+	isFull := b.With(ir.Eq, s.active, 1<<lanes-1)
+	first := choose(b, t, isFull, false,
+		func() *ir.Value { return b.Do(ir.Extract, s.index, b.Const(ir.I32, 0)) },
+		func() *ir.Value { return b.Do(ir.Extract, s.index, lane) })
+	mask := unpack(b, s.active, lanes)
 	stepsBy := func(step int64) *ir.Value {
 		ramp := make([]int64, lanes)
 		for i := range ramp {
 			ramp[i] = int64(i) * step
 		}
 		base := b.Do(ir.Sub, first, b.With(ir.Mul, b.Convert(ir.ZExt, t, lane), step))
-		agree := b.Do(ir.Pack, b.Do(ir.Eq, s.index, b.Do(ir.Add, b.Splat(base, lanes), b.Consts(t, ramp))))
-		return b.With(ir.Eq, b.AndNot(s.active, agree), 0)
+		return b.With(ir.Eq, reduce(b, ir.Or, b.Do(ir.Xor, s.index, b.Do(ir.Add, b.Splat(base, lanes), b.Consts(t, ramp))), mask), 0)
 	}
 	isRow := b.Const(ir.Bool, 0)
 	if size%s.scale == 0 {
@@ -60,7 +63,6 @@ func (s scattered) build(b *ir.Builder, args []*ir.Value) *ir.Value {
 			isRow = b.Do(ir.And, isRow, staysInRange(b, s.extend, first, 0, int64(lanes)*size))
 		}
 	}
-	isFull := b.With(ir.Eq, s.active, 1<<lanes-1)
 	if !s.target.canMask(s.t) {
 		isRow = b.Do(ir.And, isRow, isFull)
 	}
@@ -70,7 +72,7 @@ func (s scattered) build(b *ir.Builder, args []*ir.Value) *ir.Value {
 		if !s.target.canMask(s.t) {
 			return whole()
 		}
-		return s.choose(isFull, whole, func() *ir.Value { return s.access(s.t, start, s.stored, unpack(b, s.active, lanes)) })
+		return s.choose(isFull, whole, func() *ir.Value { return s.access(s.t, start, s.stored, mask) })
 	}, func() *ir.Value {
 		if s.stored != nil {
 			return s.byElement()
@@ -97,7 +99,7 @@ func (s scattered) access(t ir.Type, address, x *ir.Value, mask ...*ir.Value) *i
 }
 
 func (s scattered) byElement() *ir.Value {
-	if s.t.Size() < 4 || s.flags != 0 || s.stored != nil && !s.target.MasksCheaply {
+	if s.t.Size() < 4 || s.stored != nil && !s.target.MasksCheaply {
 		return s.byLane()
 	}
 	origin, index, mask := s.origin, s.index, unpack(s.Builder, s.active, s.t.Lanes())
@@ -105,9 +107,9 @@ func (s scattered) byElement() *ir.Value {
 		origin, index = s.With(ir.Add, origin, s.scale<<31), s.With(ir.Xor, index, math.MinInt32)
 	}
 	if s.stored == nil {
-		return s.New(ir.Value{Op: ir.Gather, Type: s.t, Imm: s.scale, Args: []*ir.Value{origin, index, mask}})
+		return s.New(ir.Value{Op: ir.Gather, Type: s.t, Flags: s.flags, Imm: s.scale, Args: []*ir.Value{origin, index, mask}})
 	}
-	return s.New(ir.Value{Op: ir.Scatter, Imm: s.scale, Args: []*ir.Value{origin, index, s.stored, mask}})
+	return s.New(ir.Value{Op: ir.Scatter, Flags: s.flags, Imm: s.scale, Args: []*ir.Value{origin, index, s.stored, mask}})
 }
 
 func (s scattered) byLane() *ir.Value {

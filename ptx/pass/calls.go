@@ -9,7 +9,11 @@ import (
 // inline makes calls part of their caller. Only then can lanes run them together, and be told to rejoin in them.
 // The limits are numbers of values, since inlining could grow a function exponentially.
 func (p *Pipeline) inline(f *ir.Func) {
-	const small, roomy, limit = 40, 8000, 100_000
+	const small, roomy = 40, 8000
+	limit := 100_000
+	if len(f.Params) > 0 { // it is no kernel
+		limit /= 5
+	}
 	type callee struct {
 		size    int
 		matters bool

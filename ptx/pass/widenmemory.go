@@ -126,13 +126,13 @@ func (w *widener) planAccess(r *run, p place) (condition *ir.Value, directly fun
 	case rows != nil:
 		return condition, func() []*ir.Value { return w.loadShuffled(r, p, flags, rows) }
 	}
-	if first.Op == ir.Store || t.Size() < 4 || first.Has(ir.Ordered) || slices.ContainsFunc(p.offsets, func(n int64) bool { return ir.I32.Wrap(n) != n }) {
+	if first.Op == ir.Store || t.Size() < 4 || slices.ContainsFunc(p.offsets, func(n int64) bool { return ir.I32.Wrap(n) != n }) {
 		return never, nil
 	}
 	return p.guard, func() (loaded []*ir.Value) {
 		for _, a := range r.accesses {
 			args := []*ir.Value{w.With(ir.Add, p.base, a.offset), w.Consts(ir.I32, p.offsets), w.mask()}
-			loaded = append(loaded, w.New(ir.Value{Op: ir.Gather, Type: t.Vector(w.lanes()), Imm: 1, Args: args}))
+			loaded = append(loaded, w.New(ir.Value{Op: ir.Gather, Type: t.Vector(w.lanes()), Flags: flags, Imm: 1, Args: args}))
 		}
 		return loaded
 	}

@@ -44,7 +44,7 @@ func toFloat(x number, t ptxType, rounding ir.Rounding) number {
 		rounding = ir.Nearest
 	}
 	result := x.convert(x.choose(ir.FConvert, ir.FromS, ir.FromU), t, rounding)
-	if x.t == "u64" && rounding == ir.Downward { // a processor may subtract to convert, and so round zero down to minus zero
+	if x.t[0] == 'u' && rounding == ir.Downward { // a processor may subtract to convert, and so round zero down to minus zero
 		return result.abs()
 	}
 	return result
