@@ -76,19 +76,12 @@ struct goffload_variable {
   goffload_u64 size;
 };
 
-/* A word of a variable's initial value that points into a managed variable. */
-struct goffload_relocation {
-  const char *holder, *target; /* their names */
-  goffload_u64 offset, addend;
-};
-
 /* Version 2: exported as "goffload.module". A module may be one image, or else
  * one with its variables, and another for each kernel that is wanted. */
 struct goffload_module {
   goffload_u64 size; /* of this structure */
   /* What has an address. The runtime copies this from the image with the variables to that of a kernel. */
   void *const *symbols;
-  const struct goffload_relocation *relocations; /* up to one with no holder */
   const char *kernels_apart; /* their names, with spaces between, if this image has only the variables */
 };
 

@@ -144,7 +144,7 @@ func (c compilation) common(file *emit.File, kernelsApart bool) []byte {
 			apart = append(apart, k.Name)
 		}
 	}
-	file.Module(c.variables(), symbols, apart)
+	file.Module(symbols, apart)
 	return file.Text()
 }
 
@@ -158,7 +158,7 @@ func (c compilation) oneKernel(name string) [][]byte {
 	if i := slices.IndexFunc(c.Kernels, func(k *ptx.Function) bool { return k.Name == name }); i >= 0 {
 		file.Kernel(c.kernel(c.Kernels[i]))
 	}
-	file.Module(nil, nil, nil)
+	file.Module(nil, nil)
 	return [][]byte{file.Text()}
 }
 

@@ -83,9 +83,10 @@ func (w *writer) describeThread() {
 	}
 	triple := w.metadata(`!DICompositeType(tag: DW_TAG_structure_type, name: "uint3", size: 96, elements: !{%s})`, strings.Join(axes, ", "))
 	for i, field := range []ir.Field{ir.FieldThread, ir.FieldBlock, ir.FieldBlockSize, ir.FieldGridSize} {
-		slot, name := w.alloca(8, 8), []string{"threadIdx", "blockIdx", "blockDim", "gridDim"}[i]
-		w.do("store volatile ptr %s, ptr %s", w.member(members[field]), slot)
+		slot, name := w.alloca(16, 16), []string{"threadIdx", "blockIdx", "blockDim", "gridDim"}[i]
+		w.do("store <3 x i32> %s, ptr %s", w.let("load <3 x i32>, ptr %s, align 4", w.member(members[field])), slot)
+		w.do(`call void asm sideeffect "", "r,~{memory}"(ptr %s)`, slot) // so that the copy stays
 		variable := w.metadata("!DILocalVariable(name: %q, scope: %s, type: %s)", name, w.debug.subprogram, triple)
-		w.call("void", "llvm.dbg.declare", "metadata ptr "+slot, "metadata "+variable, "metadata !DIExpression(DW_OP_deref)")
+		w.call("void", "llvm.dbg.declare", "metadata ptr "+slot, "metadata "+variable, "metadata !DIExpression()")
 	}
 }

@@ -58,23 +58,16 @@ func (file *File) Addressed(f *ir.Func) {
 }
 
 // Module writes struct goffload_module. The symbols are for the images of single kernels, if there are to be any.
-func (file *File) Module(variables []*translate.Variable, symbols, kernelsApart []string) {
-	var table, relocations []string
+func (file *File) Module(symbols, kernelsApart []string) {
+	var table []string
 	for _, name := range symbols {
 		table = append(table, "ptr "+global(name))
 	}
-	for _, v := range variables {
-		for i, to := range v.Targets {
-			if p := v.Pointers[i]; to != nil && to.Managed {
-				relocations = append(relocations, "ptr "+file.string(v.Name), "ptr "+file.string(to.Name), long(int64(p.Offset)), long(p.Addend))
-			}
-		}
-	}
-	const size = 32
+	const size = 24
 	apart := "null"
 	if kernelsApart != nil {
 		apart = file.string(strings.Join(kernelsApart, " "))
 	}
 	fmt.Fprintf(&file.text, "%s = protected global %s\n", global(moduleSymbol), record(long(size),
-		"ptr "+file.constant(record(table...)), "ptr "+file.constant(record(append(relocations, "ptr null")...)), "ptr "+apart))
+		"ptr "+file.constant(record(table...)), "ptr "+apart))
 }

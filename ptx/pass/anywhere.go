@@ -12,6 +12,9 @@ func (w *widener) accessAnywhere(r *run, p place) (loaded []*ir.Value) {
 	index := p.index()
 	for _, a := range r.accesses {
 		s := scattered{target: w.Target, t: accessedType(a.Value).Vector(w.lanes()), flags: a.Flags & ir.Ordered, extend: p.extend, scale: p.scale}
+		if a.Has(ir.Shared | ir.Private) {
+			s.flags |= ir.Private
+		}
 		name, args := fmt.Sprintf("%s%s.%s.%d", a.Op, s.flags, s.extend, s.scale), []*ir.Value{w.With(ir.Add, p.origin, a.offset), index, w.active}
 		if a.Op == ir.Load {
 			loaded = append(loaded, w.helper(name, s.t, args, s.build))
@@ -63,13 +66,17 @@ func (s scattered) build(b *ir.Builder, args []*ir.Value) *ir.Value {
 			isRow = b.Do(ir.And, isRow, staysInRange(b, s.extend, first, 0, int64(lanes)*size))
 		}
 	}
-	if !s.target.canMask(s.t) {
+	isSafe := s.flags&ir.Private != 0
+	if !s.target.canMask(s.t) && !isSafe {
 		isRow = b.Do(ir.And, isRow, isFull)
 	}
 	return s.choose(isRow, func() *ir.Value {
 		start := b.Do(ir.Sub, s.address(first), b.With(ir.Mul, b.Convert(ir.ZExt, ir.I64, lane), size))
 		whole := func() *ir.Value { return s.access(s.t, start, s.stored) }
-		if !s.target.canMask(s.t) {
+		switch {
+		case isSafe && s.stored != nil:
+			return s.access(s.t, start, b.Do(ir.Select, mask, s.stored, s.access(s.t, start, nil)))
+		case isSafe || !s.target.canMask(s.t):
 			return whole()
 		}
 		return s.choose(isFull, whole, func() *ir.Value { return s.access(s.t, start, s.stored, mask) })

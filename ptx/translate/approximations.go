@@ -2,6 +2,7 @@ package translate
 
 import (
 	"math"
+	"slices"
 
 	"goffload/ptx/ir"
 )
@@ -13,11 +14,8 @@ const integral = 0x1.8p23
 
 // exponential is 2 to the x, within 0.6 of the last place.
 func exponential(x number, ftz bool) number {
-	if !ftz { // scaling to a subnormal result would round twice
-		result := x.b.Temporary(x.Type)
-		x.b.Set(result, exponential(x, true).Value)
-		x.b.Seldom(x.lt(-126).and(x.gt(-151)).Value, func() { x.b.Set(result, x.call("exp2f", x.t).Value) }, nil)
-		return x.with(x.b.Get(result))
+	if !ftz {
+		return exponentialAsDouble(x)
 	}
 	const ln2, ln2Rest = 0x1.62e43p-1, -0x1.05c61p-29
 	whole := x.add(integral)
@@ -28,6 +26,18 @@ func exponential(x number, ftz bool) number {
 	power := head.add(f.fma(rest, f.fma(ln2, f.like(1).sub(head))))
 	scaled := x.withRaw(power.raw().add(whole.raw().shl(23)))
 	return x.add(math.Inf(1)).unless(x.lt(128), scaled).unless(x.lt(-126), 0)
+}
+
+// exponentialAsDouble rounds only once, also to a subnormal result.
+func exponentialAsDouble(x number) number {
+	x = x.unless(x.lt(-200), -200).unless(x.gt(200), 200)
+	whole := x.add(integral)
+	series := []float64{1}
+	for n := 1; n <= 8; n++ {
+		series = slices.Insert(series, 0, series[0]*math.Ln2/float64(n))
+	}
+	power := toFloat(x.sub(whole.sub(integral)), "f64", ir.Nearest).polynomial(series...)
+	return power.mul(whole.raw().add(1023).and(2047).to("u64").shl(52).cast("f64")).convert(ir.FConvert, x.t, ir.Nearest)
 }
 
 // logarithm is to the base 2, by the series of atanh on a fraction between the roots of 1/2 and 2.

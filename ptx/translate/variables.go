@@ -9,9 +9,7 @@ import (
 // A Variable is one in global or constant memory.
 type Variable struct {
 	*ptx.Variable
-	// Targets has for each of its Pointers the variable that it leads to, or nil for a function.
-	Targets []*Variable
-	// Symbols has the symbol of each of those.
+	// Symbols has what each of its Pointers leads to.
 	Symbols []string
 	Refusal string // of the functions that use it
 }
@@ -35,10 +33,11 @@ func (m *Module) checkVariables() {
 			switch to := m.scope.names[p.Symbol].(type) {
 			case *Variable:
 				pointedToBy[to] = append(pointedToBy[to], v)
-				v.Targets, v.Symbols = append(v.Targets, to), append(v.Symbols, to.Symbol())
+				ok = ok && !to.Managed // its address is no constant
+				v.Symbols = append(v.Symbols, to.Symbol())
 			case *function:
 				ok, to.addressed = ok && !to.Kernel, !to.Kernel
-				v.Targets, v.Symbols = append(v.Targets, nil), append(v.Symbols, to.symbol())
+				v.Symbols = append(v.Symbols, to.symbol())
 			default:
 				ok = false
 			}

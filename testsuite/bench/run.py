@@ -1,11 +1,12 @@
 """Measures goffload beside its peers, and prints the table of docs/performance.md.
 
-usage: run.py TOOLS [PART...]      the parts are cuda, thrust, openmp, plain, scale and run
+usage: run.py TOOLS [PART...]      the parts are cuda, thrust, openmp, plain, scale, run and everyday
 
 goffload has to be on PATH. TOOLS is the folder that .ci/install fills.
 """
 
 import itertools
+import math
 import os
 import re
 import shutil
@@ -153,15 +154,15 @@ def scale() -> None:
     row("A link of 2,000 objects", many, "200", few, 10)
 
 
-def race(*programs: tuple[str, dict[str, str]]) -> list[dict[str, float]]:
-    """Each program prints lines of a name, a time and a result, and the results have to agree."""
+def race(*programs: tuple[str, dict[str, str]], tolerance: float = 0) -> list[dict[str, float]]:
+    """Each program prints lines of a name, a time and a result, and the results have to agree within rounding."""
     times: list[dict[str, list[float]]] = [{} for _ in programs]
-    results: dict[str, str] = {}
+    results: dict[str, float] = {}
     for _ in range(15):
         for (program, environment), taken in zip(programs, times):
             for name, seconds, result in map(str.split, run([program], **environment).splitlines()):
                 taken.setdefault(name, []).append(float(seconds))
-                if results.setdefault(name, result) != result:
+                if not math.isclose(results.setdefault(name, float(result)), float(result), rel_tol=tolerance):
                     sys.exit(f"{program}: {name} gave {result}, and before that {results[name]}")
     return [{name: statistics.median(values) for name, values in taken.items()} for taken in times]
 
@@ -175,7 +176,7 @@ def run_programs() -> None:
     for name in ours:
         row(f"Kernel with barriers: {name}", ours[name], "PoCL 7.1", pocls[1][name])
     for version, pocl in zip(("3.1", "7.1"), pocls):
-        row("Their geometric mean", mean(ours.values()), f"PoCL {version}", mean(pocl.values()), 0.33)
+        row("Their geometric mean", mean(ours.values()), f"PoCL {version}", mean(pocl.values()), 0.25)
 
     run([*builtin, INPUTS / "streams.cu", "-o", "streams"])
     run([CLANG, "-O2", "-march=native", "-fopenmp", f"-L{LIBOMP}", "-x", "c++", INPUTS / "streams.cu", "-o", "loops"])
@@ -195,10 +196,21 @@ def run_programs() -> None:
     notes.append(f"a launch on the CPU device, awaited: {show(race(('./launches', {}))[0]['awaited'] / 10000)}")
 
 
+def run_everyday() -> None:
+    run(["goffload", "-O2", f"--cuda-path={CUDA}", "--offload-arch=cpu", INPUTS / "everyday.cu", "-o", "kernels"])
+    run([CLANG, "-O3", "-march=native", "-ffast-math", "-fveclib=libmvec", "-fopenmp", f"-L{LIBOMP}", "-x", "c++", INPUTS / "everyday.cu", "-lmvec", "-lm", "-o", "loops"])
+    ours, loops = race(("./kernels", {}), ("./loops", {}), tolerance=1e-3)
+    single = ours.pop("single"), loops.pop("single")
+    for name in ours:
+        row(name, ours[name], "OpenMP loops", loops[name], 4)
+    row("Their geometric mean", statistics.geometric_mean(ours.values()), "OpenMP loops", statistics.geometric_mean(loops.values()), 1.5)
+    row("A loop in `<<<1, 1>>>`", single[0], "a plain loop", single[1], 2)
+
+
 PARTS: dict[str, Callable[[], None]] = {
     "cuda": lambda: compile_cuda("Small CUDA file", "small.cu", 15, 0.2),
     "thrust": lambda: compile_cuda("Thrust file", "thrust.cu", 5, 0.25),
-    "openmp": compile_openmp, "plain": compile_plain, "scale": scale, "run": run_programs,
+    "openmp": compile_openmp, "plain": compile_plain, "scale": scale, "run": run_programs, "everyday": run_everyday,
 }
 notes: list[str] = []
 

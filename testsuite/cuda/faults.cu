@@ -1,7 +1,7 @@
 // A kernel that fails is named, and its error stays until the device is reset.
 //
 // RUN: %builtin -O2 %s -o %t && %t 2>&1 | FileCheck %s
-
+// RUN: %builtin -O2 -lineinfo %s -o %t && %t 2>&1 | FileCheck %s --check-prefix=LINE
 extern "C" {
 __global__ void asserts() { assert(blockIdx.x != 2 || threadIdx.x != 5); }
 __global__ void traps() {
@@ -66,3 +66,5 @@ int main() {
 // CHECK-NEXT: kernel recurses failed in block (1, 0, 0): a thread ran out of stack
 // CHECK-NEXT: cudaSuccess cudaErrorHardwareStackError cudaErrorHardwareStackError
 // CHECK-NEXT: cudaSuccess cudaSuccess cudaSuccess
+
+// LINE: kernel strays failed in block (1, 0, 0): it accessed the bad address 0x40 at {{.*}}faults.cu:22

@@ -2,6 +2,14 @@
 //
 // RUN: %builtin --offload-arch=cpu -O0 %s -o %t -pthread && env GOFFLOAD_CPU_DEVICES=2 timeout 100 %t
 // RUN: %builtin --offload-arch=cpu -O2 %s -o %t -pthread && env GOFFLOAD_CPU_DEVICES=2 timeout 100 %t
+// RUN: env GOFFLOAD_CPU_DEVICES=2 GOFFLOAD_CPU_LEVEL=1 timeout 100 %t
+// RUN: goffload inspect %t | FileCheck %s --implicit-check-not='one thread'
+// CHECK: waitForLastWarp(
+// CHECK-NEXT: runs one thread at a time: it may wait for other threads in a function that is recursive, huge or called through a pointer
+// CHECK: recurse(
+// CHECK-NEXT: runs one thread at a time:
+// CHECK: useTable(
+// CHECK-NEXT: runs one thread at a time: a thread has more than 16 KiB of local memory
 #include "../programs/check.h"
 
 #include <algorithm>
@@ -9,21 +17,21 @@
 
 namespace {
 
-__global__ void takeTickets(int *next, int *served) {
+__global__ void takeTickets(int *next, int *served, int count) {
   while (true) {
     int first = 0;
     if (threadIdx.x % 32 == 3) first = atomicAdd(next, 32);
     first = __shfl_sync(__activemask(), first, 3);
-    if (first >= 640) return;
+    if (first >= count) return;
     served[first + threadIdx.x % 32]++;
   }
 }
 
 TEST(activemask_has_the_lanes_that_took_a_branch) {
-  Array<int> next(1), served(640);
-  takeTickets<<<2, 64>>>(next, served);
+  Array<int> next(1), served(64000);
+  takeTickets<<<2, 64>>>(next, served, 64000);
   FINISH();
-  CHECK(std::count(served + 0, served + 640, 1) == 640);
+  CHECK(std::count(served + 0, served + 64000, 1) == 64000);
 }
 
 // Each turn has other lanes at work, and those that skip one must not run ahead.

@@ -110,7 +110,7 @@ TEST(reducing_barriers) {
   CHECK(out[0] == 3400 && out[1] == 100 && out[2] == 0 && out[3] == 100 && out[4] == 0);
 }
 
-// So many barriers that may be skipped make the lowering share one region among them.
+// Many barriers, each of which may be skipped.
 template <int N> __device__ __forceinline__ void rotations(int *ring, unsigned long long steps, int &value) {
   if constexpr (N > 0) {
     if (steps >> (N - 1) & 1) {

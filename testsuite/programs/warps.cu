@@ -124,4 +124,55 @@ TEST(warp_reductions) {
   for (int t = 0; t < 32; t++) CHECK(out[t] == (t < 10 ? 4500 - 9 : 45100 - 31));
 }
 
+// Lanes meet at shuffles in different places, and at the barriers after them, each with its own values.
+__global__ void meetApart(int *out, int turns) {
+  __shared__ int sums[64];
+  int t = threadIdx.x, value = t, kept[4] = {t, 2 * t, 3 * t, 4 * t};
+  for (int turn = 0; turn < turns; turn++) {
+    if (t % 3 == turn % 3) value = __shfl_xor_sync(kAll, value + 100, 1) * 3;
+    else value = __shfl_xor_sync(kAll, value, 1) + kept[turn % 4];
+    sums[t] = value;
+    __syncthreads();
+    kept[turn % 4] = sums[63 - t] % 7;
+    __syncthreads();
+  }
+  out[blockIdx.x * 64 + t] = value;
+}
+
+TEST(shuffles_that_meet_from_different_branches) {
+  const int turns = 6;
+  Array<int> out(3 * 64);
+  meetApart<<<3, 64>>>(out, turns);
+  FINISH();
+  int values[64], given[64], kept[64][4];
+  for (int t = 0; t < 64; t++)
+    for (int i = 0; i < 4; i++) values[t] = t, kept[t][i] = (i + 1) * t;
+  for (int turn = 0; turn < turns; turn++) {
+    for (int t = 0; t < 64; t++) given[t] = values[t] + (t % 3 == turn % 3 ? 100 : 0);
+    for (int t = 0; t < 64; t++) values[t] = t % 3 == turn % 3 ? given[t ^ 1] * 3 : given[t ^ 1] + kept[t][turn % 4];
+    for (int t = 0; t < 64; t++) kept[t][turn % 4] = values[63 - t] % 7;
+  }
+  for (int i = 0; i < 3 * 64; i++) CHECK(out[i] == values[i % 64]);
+}
+
+// The lane that gets the lock has to run on while the others of its warp spin.
+__global__ void countUnderLock(int *lock, volatile int *counts) {
+  int t = threadIdx.y * blockDim.x + threadIdx.x;
+  while (atomicCAS(lock, 0, 1)) continue;
+  counts[0] = counts[0] + t;
+  __threadfence();
+  atomicExch(lock, 0);
+  int others = __popc(__ballot_sync(kAll, t % 4 == 0));
+  if (__syncthreads_count(others == 8) == 64 && t == 0) atomicAdd(const_cast<int *>(counts + 1), 1);
+}
+
+TEST(a_lock_within_a_warp) {
+  for (dim3 shape : {dim3(64), dim3(8, 8)}) {
+    Array<int> lock(1), counts(2);
+    countUnderLock<<<5, shape>>>(lock, counts);
+    FINISH();
+    CHECK(counts[0] == 5 * 63 * 32 && counts[1] == 5);
+  }
+}
+
 } // namespace

@@ -1,13 +1,10 @@
 // However blocks are grouped and dealt out, each runs once, and may wait for an earlier one.
-// RUN: %fresh && %builtin -O2 -save-temps %s -o a && ./a
-// RUN: FileCheck %s < blocks-cuda-cpu.c
+// RUN: %builtin -O2 %s -o %t && %t
 
 #include <assert.h>
 #include <thread>
 #include <vector>
 
-// CHECK-LABEL: /* mark */
-// CHECK: .gangs = 1
 extern "C" __global__ void mark(unsigned *out) {
   unsigned block = blockIdx.y * gridDim.x + blockIdx.x, thread = threadIdx.z * blockDim.x + threadIdx.x;
   out[block * blockDim.x * blockDim.z + threadIdx.z * blockDim.x + threadIdx.x] += 100 * block + thread + 1;

@@ -1,22 +1,19 @@
 // Kernels are vectorized across threads, give what they do without that, and run on any x86-64.
 // REQUIRES: qemu
 // RUN: %fresh && python3 %S/Inputs/kernels.py 1 24 > random.cu
-// RUN: %builtin -w -O0 random.cu -o plain && ./plain > want && count 24 < want
-// RUN: %builtin -w -O2 random.cu -o fast && ./fast | diff want -
+// RUN: %builtin -w -O2 random.cu -o random && env GOFFLOAD_CPU_LEVEL=1 ./random > want && count 24 < want
+// RUN: ./random | diff want - && env GOFFLOAD_CPU_LEVEL=3 ./random | diff want -
 
 // RUN: %builtin -O2 %s -o any && ./any && qemu-x86_64 -cpu qemu64 ./any
 // RUN: python3 %S/../nvidia/Inputs/carve.py any > any.so && llvm-objdump -d any.so | FileCheck %s --check-prefix=ANY
 // ANY-DAG: vfmadd{{...}}ps {{.*}}%ymm
+// ANY-DAG: vfmadd{{...}}ps {{.*}}%zmm
 // ANY-DAG: fmaf@plt
+// ANY-DAG: prefetcht0
 
 // RUN: %builtin -O2 -march=x86-64-v3 -c %s -o v3.o && python3 %S/../nvidia/Inputs/carve.py v3.o > v3.so
 // RUN: llvm-objdump -d v3.so | FileCheck %s --check-prefix=V3 --implicit-check-not=fmaf@plt
 // V3: vfmadd{{...}}ps {{.*}}%ymm
-
-// RUN: %builtin -O2 -c -save-temps %s && FileCheck %s --check-prefix=TILE < vectors-cuda-cpu.c
-// TILE-LABEL: /* _Z5tiled
-// TILE: IN_NEXT_TILE {
-// TILE: PREFETCH(
 
 #include <assert.h>
 #include <sys/mman.h>

@@ -4,8 +4,6 @@ package cpu
 import "C"
 
 import (
-	"unsafe"
-
 	"goffload/bundler/cpuimage"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
@@ -69,26 +67,7 @@ func (m *module) bindManaged(image device.Image) error {
 			return err
 		}
 	}
-	m.relocate()
 	return nil
-}
-
-// relocate moves to the shared copies the pointers that initial values have to managed variables.
-func (m *module) relocate() {
-	if m.info == nil {
-		return
-	}
-	state.Lock()
-	defer state.Unlock()
-	for r := m.info.relocations; r.holder != nil; r = (*C.struct_goffload_relocation)(unsafe.Add(unsafe.Pointer(r), unsafe.Sizeof(*r))) {
-		name, target := C.GoString(r.holder), m.managed[C.GoString(r.target)]
-		if shared := m.managed[name]; target == nil || shared != nil && shared.users > 1 {
-			continue
-		}
-		if holder, _, err := m.Variable(name); err == nil {
-			*libc.At[uintptr](holder + uintptr(r.offset)) = target.address + uintptr(r.addend)
-		}
-	}
 }
 
 // releaseManaged frees those that no other device has, unless kernels may still be running.

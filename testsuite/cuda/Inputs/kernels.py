@@ -101,6 +101,11 @@ class Kernel:
         self.both(depth + 1, f"{self.target()} = {self.value(0)} + in[{turn}];")
         if step == "1":  # else a small grid would take many turns
             self.statements(depth + 1, uniform)
+        if not uniform and "warps" not in self.features and self.chance.random() < 0.5:
+            condition = self.condition()
+            self.device.append(f"if ({condition}) break;")
+            self.host.append(f"EACH({depth + 1}) if ({condition}) {end} = 0, t.on &= {(2 << depth) - 1};")
+            self.assign(depth + 1)
         self.both(depth + 1, f"{turn} += {step};")
         self.vote(depth, depth + 1, f"{turn} < {end}")
         self.device.append("}")

@@ -1,5 +1,5 @@
-"""Prints a CUDA program of random kernels without races, whose branches, loops and saved
-values are near to what the vectorizer's guesses expect, and often just past it.
+"""Prints a CUDA program of random kernels without races, whose branches, loops and indices
+mostly grow by a stride from thread to thread, and often wrap within a warp.
 
 usage: kernels.py SEED COUNT
 """
