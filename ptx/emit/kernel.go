@@ -44,9 +44,9 @@ func (file *File) Kernel(k *translate.Kernel, finished pass.Kernel) {
 		}
 		guarded = file.constant(record(append(parts, word(0), word(0))...))
 	}
-	const page = 4096
+	const page, leastThreads = 4096, 64 // that a runtime of version 1 has memory for
 	exported := record("ptr "+run, "ptr "+refusal, "ptr "+file.constant(record(params...)), word(len(k.ParamOffsets)), word(k.ParamsSize),
-		word(k.Shared.Size+2*pass.SharedMargin+page), word(k.Shared.Used), word(localSize), word(threadSize+groupSize+warpSize+blockSize+page),
+		word(k.Shared.Size+2*pass.Margin+page), word(k.Shared.Used), word(localSize), word(threadSize+groupSize+warpSize+blockSize+2*pass.Margin/leastThreads+page),
 		word(most[0]*most[1]*most[2]), word(required[0]), word(required[1]), word(required[2]), "ptr "+runRange, "ptr "+measure)
 	fmt.Fprintf(&file.text, "%s = protected constant %s\n", symbol, record(exported, "ptr "+versions, "ptr "+guarded, word(k.Shared.Size)))
 	if finished.OneLane != "" {

@@ -67,7 +67,7 @@ func Support() []byte {
 	constant("warp_size", ir.WarpSize)
 	constant("max_grid_width", ir.MaxGridWidth)
 	constant("poll_turns", pass.PollTurns)
-	constant("shared_margin", pass.SharedMargin)
+	constant("margin", pass.Margin)
 	for _, name := range strings.Fields("group split warps barriers block range services numbers") {
 		text, _ := supportFiles.ReadFile("support/" + name + ".h") // embedded above
 		out.Write(text)

@@ -93,9 +93,9 @@ func (w *widener) accessOnce(a access, address *ir.Value) {
 	w.Store(a.Flags, address, x)
 }
 
-// SharedMargin is how much memory there has to be on either side of a block's shared memory.
+// Margin is how much memory there has to be on either side of shared memory, and of the stacks.
 // Lanes that are not active then need no mask there, if they point near one that is.
-const SharedMargin = 64 << 10
+const Margin = 64 << 10
 
 // planAccess returns a way to make a run in whole vectors, and the condition for it. That way gives what it loads.
 func (w *widener) planAccess(r *run, p place) (condition *ir.Value, directly func() []*ir.Value) {
@@ -104,8 +104,8 @@ func (w *widener) planAccess(r *run, p place) (condition *ir.Value, directly fun
 	if p.offsets == nil || t == ir.I128 {
 		return never, nil
 	}
-	flags, canMask := first.Flags&^ir.Shared, w.Target.canMask(t)
-	if first.Has(ir.Shared) && uint64(slices.Max(p.offsets)-slices.Min(p.offsets)) < SharedMargin/2 {
+	flags, canMask := first.Flags&^(ir.Shared|ir.Private), w.Target.canMask(t)
+	if first.Has(ir.Shared|ir.Private) && uint64(slices.Max(p.offsets)-slices.Min(p.offsets)) < Margin/2 {
 		flags |= ir.Private
 	}
 	isSafe, whenFull := flags&ir.Private != 0, w.Do(ir.And, p.guard, w.isFull())

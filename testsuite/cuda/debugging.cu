@@ -1,7 +1,7 @@
 // A debugger and AddressSanitizer see the lines of a kernel on the CPU device.
 //
 // REQUIRES: gdb, sanitizers
-// RUN: %builtin -g %s -o %t
+// RUN: %builtin -O2 -G %s -o %t
 // RUN: gdb -nx -batch -iex 'set debuginfod enabled off' -ex 'set breakpoint pending on' -ex 'break debugging.cu:27' -ex run -ex backtrace \
 // RUN:   -ex 'condition 1 threadIdx.x == 5' -ex continue -ex 'print threadIdx' -ex 'print blockIdx' -ex 'print blockDim.x' %t \
 // RUN:   | FileCheck %s --check-prefix=GDB

@@ -42,7 +42,7 @@ static u64 tables_of(const struct job *job) {
 u32 goffload_measure(const struct kernel *k, struct goffload_launch *launch, struct goffload_range *range) {
   struct job job = {.kernel = k, .launch = launch, .range = range};
   count(&job, ~0ull);
-  launch->shared_size = job.gang * shared_of(&job) + 2 * SHARED_MARGIN, launch->scratch_size = tables_of(&job) + stacks_of(&job);
+  launch->shared_size = job.gang * shared_of(&job) + 2 * MARGIN, launch->scratch_size = tables_of(&job) + stacks_of(&job) + 2 * MARGIN;
   return job.gang;
 }
 
@@ -73,13 +73,13 @@ static void lay_out(struct job *job) {
   struct group *groups = (struct group *)l->scratch;
   job->blocks = (struct block *)(groups + job->gang * job->groups);
   struct warp *warps = (struct warp *)(job->blocks + job->gang);
-  u8 *stacks = l->scratch + tables_of(job);
+  u8 *stacks = l->scratch + tables_of(job) + MARGIN;
   for (u32 i = 0; i < job->gang; i++) {
     job->blocks[i] = (struct block){
         .size = {l->block[0], l->block[1], l->block[2]}, .grid = {l->grid[0], l->grid[1], l->grid[2]},
         .worker = l->worker, .workers = l->workers, .level = job->range->level,
         .dynamic_offset = job->kernel->dynamic_offset, .dynamic_size = l->dynamic_shared, .shared_size = (u32)shared_of(job),
-        .shared = l->shared + SHARED_MARGIN + i * shared_of(job), .params = l->params, .params_end = l->params + job->kernel->exported.params_size,
+        .shared = l->shared + MARGIN + i * shared_of(job), .params = l->params, .params_end = l->params + job->kernel->exported.params_size,
         .workspace = l->grid_workspace, .stacks = stacks, .stacks_end = stacks + stacks_of(job), .line = &job->range->line,
         .job = job, .groups = groups + i * job->groups, .warps = warps + i * job->warps,
     };

@@ -4,8 +4,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"goffload/runtime/internal/libc"
@@ -76,6 +78,26 @@ func (f folder) write(name string, data []byte) {
 	if err != nil {
 		_ = f.root.Remove(partial) // if it was made at all
 		complain(err)
+	}
+	f.trim(maxSize)
+}
+
+const maxSize = 1 << 30
+
+// trim removes the oldest images that do not fit. What it cannot read or remove, another program has.
+func (f folder) trim(room int64) {
+	entries, _ := fs.ReadDir(f.root.FS(), ".")
+	var images []fs.FileInfo
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil {
+			images = append(images, info)
+		}
+	}
+	slices.SortFunc(images, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, image := range images {
+		if room -= image.Size(); room < 0 {
+			_ = f.root.Remove(image.Name())
+		}
 	}
 }
 
