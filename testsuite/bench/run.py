@@ -198,7 +198,7 @@ def run_programs() -> None:
 
 def run_everyday() -> None:
     run(["goffload", "-O2", f"--cuda-path={CUDA}", "--offload-arch=cpu", INPUTS / "everyday.cu", "-o", "kernels"])
-    run([CLANG, "-O3", "-march=native", "-ffast-math", "-fveclib=libmvec", "-fopenmp", f"-L{LIBOMP}", "-x", "c++", INPUTS / "everyday.cu", "-lmvec", "-lm", "-o", "loops"])
+    run([CLANG, "-O3", "-march=native", "-ffast-math", "-fveclib=libmvec", "-fopenmp", f"-L{LIBOMP}", "-x", "c++", INPUTS / "everyday.cu", "-lmvec", "-lm", "-lstdc++", "-o", "loops"])
     ours, loops = race(("./kernels", {}), ("./loops", {}), tolerance=1e-3)
     single = ours.pop("single"), loops.pop("single")
     for name in ours:
