@@ -165,6 +165,9 @@ var unsignedTwins = map[Op]Op{LtS: LtU, DivS: DivU, RemS: RemU, ShrS: ShrU}
 
 func (b *Builder) foldBinary(v *Value) *Value {
 	x, y := v.Args[0], v.Args[1]
+	if Shl <= v.Op && v.Op <= ShrU && x.Is(0) {
+		return x
+	}
 	switch op := v.Op; op {
 	case Eq:
 		if x.Type.Element() == Bool {

@@ -7,35 +7,27 @@ import (
 	"goffload/ptx/ir"
 )
 
-// addPrefetches has each access fetch what it will be in the next block, which the same core mostly runs. Groups that wait
-// take turns, so they go through memory in fits and starts, where the processor does not fetch far enough ahead.
+// addPrefetches has each access fetch what it will be in the next turn of a paced loop, or else in the next block, which the same
+// core mostly runs. Groups that wait go through memory in fits and starts, where the processor does not fetch far enough ahead.
 func addPrefetches(f *ir.Func) {
-	const mostInBlock, furthest = 8, 64 << 10
+	const furthest = 64 << 10
 	if !f.Has((*ir.Value).Waits) {
 		return
 	}
-	loops, chosen, starts := analysis.FindLoops(f), map[*ir.Value]bool{}, map[*ir.Value]*ir.Value{}
-	for _, l := range loops.All {
-		for _, phi := range l.Header.Phis() {
-			if i := slices.IndexFunc(l.Header.Preds, func(p *ir.Block) bool { return !slices.Contains(l.Latches, p) }); len(phi.Args) == len(l.Latches)+1 {
-				starts[phi] = phi.Args[i]
-			}
+	loops, chosen, paced := analysis.FindLoops(f), firstAccesses(f), map[*analysis.Loop]bool{}
+	for v := range f.Values {
+		if v.Op == ir.Pace {
+			paced[loops.Of(v.Block)] = true
 		}
 	}
-	for _, b := range f.Blocks {
-		var roots []*ir.Value
-		for _, v := range b.Values {
-			if v.Op != ir.Load && v.Op != ir.Store || v.Has(ir.Shared|ir.Private|ir.Invariant|ir.Ordered) || len(roots) == mostInBlock {
-				continue
-			}
-			if root, _ := peel(v.Args[0]); !slices.Contains(roots, root) {
-				chosen[v], roots = true, append(roots, root)
-			}
-		}
-	}
+	counters := findCounters(loops)
 	f.Rewrite(func(v *ir.Value) bool { return chosen[v] }, func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if step := blockStep(b, starts, v.Args[0], 12); !step.Is(0) {
-			if loops.Of(v.Block) != nil { // a block that goes through much memory would push it out again
+		g, l := growth{Builder: b, counters: counters}, loops.Of(v.Block)
+		if paced[l] {
+			g.turn = l
+		}
+		if step := g.of(v.Args[0], 12); !step.Is(0) {
+			if l != nil && !paced[l] { // a block that goes through much memory would push it out again
 				step = b.Do(ir.Select, b.With(ir.LtU, step, furthest), step, b.Const(ir.I64, 0))
 			}
 			b.New(ir.Value{Op: ir.Prefetch, Args: []*ir.Value{v.Args[0], step}})
@@ -44,30 +36,80 @@ func addPrefetches(f *ir.Func) {
 	})
 }
 
-// blockStep estimates how much a value grows from one block to the next. Starts has what the phis of loops begin with.
-func blockStep(b *ir.Builder, starts map[*ir.Value]*ir.Value, v *ir.Value, depth int) *ir.Value {
-	v = v.Resolve()
-	step := func(i int) *ir.Value { return blockStep(b, starts, v.Args[i], depth-1) }
-	switch {
-	case depth == 0:
-	case v.Op == ir.Read && v.Imm == ir.FieldBlock:
-		return b.Const(v.Type, 1)
-	case v.Op == ir.Read && v.Imm == ir.FieldBlockStart:
-		return b.Read(ir.FieldBlockSize)
-	case v.Op == ir.Add || v.Op == ir.Or:
-		return b.Do(ir.Add, step(0), step(1))
-	case v.Op == ir.Mul:
-		return b.Do(ir.Add, b.Do(ir.Mul, step(0), v.Args[1]), b.Do(ir.Mul, step(1), v.Args[0]))
-	case v.Op == ir.ShrS || v.Op == ir.ShrU:
-		if x := step(0); !x.Is(0) {
-			return b.Do(v.Op, x, v.Args[1])
+// firstAccesses returns the first few of each block that go to different parts of global memory.
+func firstAccesses(f *ir.Func) map[*ir.Value]bool {
+	const most = 8
+	chosen := map[*ir.Value]bool{}
+	for _, b := range f.Blocks {
+		var roots []*ir.Value
+		for _, v := range b.Values {
+			if v.Op != ir.Load && v.Op != ir.Store || v.Has(ir.Shared|ir.Private|ir.Invariant|ir.Ordered) || len(roots) == most {
+				continue
+			}
+			if root, _ := peel(v.Args[0]); !slices.Contains(roots, root) {
+				chosen[v], roots = true, append(roots, root)
+			}
 		}
-	case v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Trunc:
-		return b.Resize(ir.SExt, v.Type, step(0))
-	case starts[v] != nil:
-		return blockStep(b, starts, starts[v], depth-1)
 	}
-	return b.Const(v.Type, 0)
+	return chosen
+}
+
+// A counter is a phi of a loop. Its step is nil unless it grows by the same in each turn.
+type counter struct {
+	loop        *analysis.Loop
+	start, step *ir.Value
+}
+
+func findCounters(loops *analysis.Loops) map[*ir.Value]counter {
+	counters := map[*ir.Value]counter{}
+	for _, l := range loops.All {
+		back := slices.Index(l.Header.Preds, l.Latches[0])
+		for _, phi := range l.Header.Phis() {
+			if len(phi.Args) != 2 {
+				continue
+			}
+			c, next := counter{loop: l, start: phi.Args[1-back]}, phi.Args[back]
+			if i := slices.Index(next.Args, phi); next.Op == ir.Add && i >= 0 && !l.Holds(loops.Of(next.Args[1-i].Block)) {
+				c.step = next.Args[1-i]
+			}
+			counters[phi] = c
+		}
+	}
+	return counters
+}
+
+// A growth estimates how much a value grows in one turn of a loop, or if that is nil from one block to the next.
+type growth struct {
+	*ir.Builder
+	counters map[*ir.Value]counter
+	turn     *analysis.Loop
+}
+
+func (g growth) of(v *ir.Value, depth int) *ir.Value {
+	v = v.Resolve()
+	arg := func(i int) *ir.Value { return g.of(v.Args[i], depth-1) }
+	switch c, isCounter := g.counters[v]; {
+	case depth == 0:
+	case v.Op == ir.Add || v.Op == ir.Or:
+		return g.Do(ir.Add, arg(0), arg(1))
+	case v.Op == ir.Mul:
+		return g.Do(ir.Add, g.Do(ir.Mul, arg(0), v.Args[1]), g.Do(ir.Mul, arg(1), v.Args[0]))
+	case v.Op == ir.ShrS || v.Op == ir.ShrU:
+		return g.Do(v.Op, arg(0), v.Args[1])
+	case v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Trunc:
+		return g.Resize(ir.SExt, v.Type, arg(0))
+	case g.turn != nil:
+		if c.loop == g.turn && c.step != nil {
+			return c.step
+		}
+	case isCounter:
+		return g.of(c.start, depth-1)
+	case v.Op == ir.Read && v.Imm == ir.FieldBlock:
+		return g.Const(v.Type, 1)
+	case v.Op == ir.Read && v.Imm == ir.FieldBlockStart:
+		return g.Read(ir.FieldBlockSize)
+	}
+	return g.Const(v.Type, 0)
 }
 
 // prefetch is for a Prefetch's lanes, if they lie in a few lines of the cache.

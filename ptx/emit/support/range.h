@@ -23,7 +23,7 @@ static u32 row_of(const struct job *job) { return job->version->needs & NEEDS_LI
 
 /* Blocks with a grid-stride loop run as a gang, so that one turn of all their groups covers a long stretch of memory. */
 static void count(struct job *job, u64 most_blocks) {
-  enum { GANG_THREADS = 2048, GANG_GROUPS = 256 };
+  enum { GANG_THREADS = 1024, GANG_GROUPS = 256 };
   const struct version *v = job->version = choose(job->kernel, job->launch, job->range->level);
   u32 threads = threads_of(job->launch), row = row_of(job);
   job->groups = threads / row * ((row + v->lanes - 1) / v->lanes);
