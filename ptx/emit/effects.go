@@ -88,7 +88,7 @@ func (w *writer) callValue(v *ir.Value) string {
 
 // recordLine tells the runtime where a fault would be.
 func (w *writer) recordLine(v *ir.Value) {
-	if file := w.Files[int(v.Line.File)]; file != "" && !v.Has(ir.Private) && !(v.Has(ir.Invariant) && v.Op == ir.Load) {
+	if file := w.Files[int(v.Line.File)]; file != "" && !v.Has(ir.Private) && (v.Op != ir.Load || !v.Has(ir.Invariant)) {
 		line := w.let("load ptr, ptr %s%s", w.member(lineOfBlock), invariant)
 		w.do("store volatile ptr %s, ptr %s", w.string(file+":"+strconv.Itoa(int(v.Line.Number))), line)
 		w.do(`fence syncscope("singlethread") seq_cst`)

@@ -106,7 +106,7 @@ func (f *Func) Intercept(preds []*Block, to *Block) *Block {
 				rest = append(rest, phi.Args[i])
 			}
 		}
-		if phi.Args = append(rest, joined.Args[0]); len(preds) > 1 {
+		if phi.Args = slices.Concat(rest, joined.Args[:1]); len(preds) > 1 {
 			phi.Args[len(rest)], between.Values = joined, append(between.Values, joined)
 		}
 	}

@@ -58,7 +58,7 @@ func (t twins) place() {
 				add(twin)
 			}
 		}
-		b.Values = append(phis, others...)
+		b.Values = slices.Concat(phis, others)
 	}
 }
 

@@ -48,7 +48,7 @@ func (w *widener) exchange(v *ir.Value) *ir.Value {
 				elsewhere = b.Const(ir.Bool, 1)
 			}
 			return choose(b, t, elsewhere, true, func() *ir.Value {
-				given := each(args[:3], func(a *ir.Value) *ir.Value { return broadcast(b, a, ir.WarpSize) })
+				given := each(args[:3], func(a *ir.Value) *ir.Value { return broadcast(b, a) })
 				if v.Imm == ir.WaitBallot {
 					given[0] = b.Convert(ir.ZExt, ir.I32, unpack(b, args[0], ir.WarpSize))
 				}
@@ -71,23 +71,23 @@ func (w *widener) exchange(v *ir.Value) *ir.Value {
 	})
 }
 
-func broadcast(b *ir.Builder, x *ir.Value, lanes int) *ir.Value {
+func broadcast(b *ir.Builder, x *ir.Value) *ir.Value {
 	if x.Type.IsVector() {
 		return x
 	}
-	return b.Splat(x, lanes)
+	return b.Splat(x, ir.WarpSize)
 }
 
 func among(b *ir.Builder, lanes, members *ir.Value) *ir.Value {
 	if members.Type.IsVector() || lanes.Type.IsVector() {
-		return b.Do(ir.And, broadcast(b, lanes, ir.WarpSize), broadcast(b, members, ir.WarpSize))
+		return b.Do(ir.And, broadcast(b, lanes), broadcast(b, members))
 	}
 	return b.Do(ir.And, lanes, members)
 }
 
 // exchangeHere takes an Exchange's arguments, and then the active lanes, which are all that take part. A ballot takes its votes as bits.
 func exchangeHere(b *ir.Builder, wait ir.Wait, t ir.Type, args []*ir.Value) *ir.Value {
-	x, members, from, active := broadcast(b, args[0], ir.WarpSize), args[1], args[2], args[3]
+	x, members, from, active := broadcast(b, args[0]), args[1], args[2], args[3]
 	switch wait {
 	case ir.WaitBallot:
 		return among(b, b.Do(ir.And, args[0], active), members)
