@@ -41,7 +41,7 @@ func TestSupportHasNoWarnings(t *testing.T) {
 
 func TestRefusalsNameTheirCause(t *testing.T) {
 	for text, want := range map[string]string{
-		kernel("cvt.rna.tf32.f32 x, x;"):                                     "the PTX instruction cvt.rna.tf32.f32",
+		kernel("cvt.rs.f16.f32 x, x;"):                                       "the PTX instruction cvt.rs.f16.f32",
 		kernel("ld.global.L2::new.u32 x, [x];"):                              "the PTX instruction ld.global.L2::new.u32",
 		kernel("add.u32 x, x;"):                                              "the PTX instruction add.u32",
 		kernel(".local .b8 big[600000];"):                                    "more than 512 KiB of local memory",

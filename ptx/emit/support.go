@@ -48,7 +48,7 @@ var members = func() (all [ir.Fields]member) {
 }()
 
 // The sizes of the support library's tables, at most.
-const groupSize, warpSize, blockSize = 192, 576, 384
+const groupSize, warpSize, blockSize = 192, 576 + ir.TileSize, 384
 
 // Support returns the C of the library that every image is linked with: the scheduler, and what the code calls.
 func Support() []byte {
@@ -64,6 +64,7 @@ func Support() []byte {
 	constant("nearest", ir.Nearest)
 	constant("upward", ir.Upward)
 	constant("downward", ir.Downward)
+	constant("tile_size", ir.TileSize)
 	constant("warp_size", ir.WarpSize)
 	constant("max_grid_width", ir.MaxGridWidth)
 	constant("poll_turns", pass.PollTurns)
@@ -77,6 +78,7 @@ func Support() []byte {
 		assert("offsetof(struct %s, %s) == %d", map[bool]string{false: "group", true: "block"}[m.inBlock], m.name, m.offset)
 	}
 	assert("sizeof(struct group) <= %d && sizeof(struct warp) <= %d && sizeof(struct block) <= %d", groupSize, warpSize, blockSize)
+	assert("offsetof(struct warp, tile) == %d", ir.TileOffset)
 	assert("GOFFLOAD_TRAPPED == %d && GOFFLOAD_ASSERTION_FAILED == %d", ir.Trapped, ir.AssertionFailed)
 	assert("GOFFLOAD_BAD_INSTRUCTION == %d && GOFFLOAD_STACK_OVERFLOW == %d", ir.BadInstruction, ir.StackOverflow)
 	return out.Bytes()

@@ -147,14 +147,26 @@ func (w *writer) dot(v *ir.Value) string {
 func (w *writer) half(v *ir.Value) string {
 	t, x, half := plainType(v.Type), w.typed(v.Args[0]), strings.Replace(plainType(ir.F32.Like(v.Type)), "float", "half", 1)
 	switch {
-	case w.level == nil && v.Op == ir.ToHalf:
-		return w.call(t, "goffload_to_half", x)
+	case w.level == nil && v.Type.IsVector():
+		result := "poison"
+		for lane := range v.Type.Lanes() {
+			one := w.halfByCall(v.Op, w.let("extractelement %s, i32 %d", x, lane))
+			result = w.let("insertelement %s %s, %s %s, i32 %d", t, result, plainType(v.Type.Element()), one, lane)
+		}
+		return result
 	case w.level == nil:
-		return w.call(t, "goffload_from_half", "i32 "+w.let("zext %s to i32", x))
+		return w.halfByCall(v.Op, w.name(v.Args[0]))
 	case v.Op == ir.ToHalf:
 		return w.let("bitcast %s %s to %s", half, w.let("fptrunc %s to %s", x, half), t)
 	}
 	return w.let("fpext %s %s to %s", half, w.let("bitcast %s to %s", x, half), t)
+}
+
+func (w *writer) halfByCall(op ir.Op, x string) string {
+	if op == ir.ToHalf {
+		return w.call("i16", "goffload_to_half", "float "+x)
+	}
+	return w.call("float", "goffload_from_half", "i32 "+w.let("zext i16 %s to i32", x))
 }
 
 // limit is for the operations on floats that choose by comparing.

@@ -292,3 +292,24 @@ func (f *Func) Rewrite(wants func(*Value) bool, replace func(*Builder, *Value) *
 	}
 	f.ToSSA()
 }
+
+// Assemble returns a vector whose every element is the one that pick names, of one of the sources.
+func (b *Builder) Assemble(sources []*Value, length int, pick func(int) (source int, element int64)) (result *Value) {
+	for s, source := range sources {
+		own, blend := slices.Repeat([]int64{-1}, length), make([]int64, length)
+		for i := range length {
+			from, element := pick(i)
+			if blend[i] = int64(i); from == s {
+				own[i], blend[i] = element, int64(length+i)
+			}
+		}
+		switch {
+		case slices.Max(own) < 0:
+		case result == nil:
+			result = b.Permute(source, source, own)
+		default:
+			result = b.Permute(result, b.Permute(source, source, own), blend)
+		}
+	}
+	return result
+}

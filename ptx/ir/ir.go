@@ -166,6 +166,8 @@ type Func struct {
 	Blocks []*Block
 	// Flushes says that it is to run with subnormal numbers taken as zero.
 	Flushes bool
+	// IsFinished says that it was written in vectors, and is for no pass to change or inline.
+	IsFinished bool
 
 	variables []variable
 	leaves    map[leaf]*Value

@@ -283,6 +283,9 @@ const (
 	Fields        // their number
 )
 
+// A warp has a tile of this size for the product of matrices, this far beyond FieldExchange.
+const TileOffset, TileSize = 4 * 4 * WarpSize, 4 << 10
+
 // MaxGridWidth leaves room to add a thread's index and small offsets to FieldBlockStart, as signed numbers.
 const MaxGridWidth = 1<<31 - 1<<16
 

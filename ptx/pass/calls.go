@@ -20,7 +20,7 @@ func (p *Pipeline) inline(f *ir.Func) {
 	}
 	callees, chosen, size := map[*ir.Func]callee{}, map[*ir.Value]bool{}, f.Size()
 	for v := range f.Values {
-		if v.Op != ir.Call || v.Callee == nil {
+		if v.Op != ir.Call || v.Callee == nil || v.Callee.IsFinished {
 			continue
 		}
 		c, seen := callees[v.Callee]

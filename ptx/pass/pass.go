@@ -82,6 +82,9 @@ func (p *Pipeline) lowerVectors(f *ir.Func, v *Version) (ok bool) {
 
 // Function returns the finished code of a device function.
 func (p *Pipeline) Function(f *ir.Func) *ir.Func {
+	if f.IsFinished {
+		return f
+	}
 	if p.prepare(f); p.finished[f] == nil {
 		p.finished[f] = f.Clone()
 		p.run(p.finished[f], pass{"unused", markUnused}, pass{"polls", addPolls}, pass{"stack", checkStack})

@@ -62,7 +62,7 @@ func (w *widener) loadShuffled(r *run, p place, flags ir.Flags, rows []row) (loa
 		return sources
 	}
 	pick := func(b *ir.Builder, sources []*ir.Value, elements []int64) *ir.Value {
-		return assemble(b, sources, len(elements), func(lane int) (int, int64) {
+		return b.Assemble(sources, len(elements), func(lane int) (int, int64) {
 			i := slices.IndexFunc(rows, func(row row) bool { return elements[lane] < row.first+row.length })
 			return i, elements[lane] - rows[i].first
 		})
@@ -95,7 +95,7 @@ func (w *widener) storeShuffled(r *run, p place, flags ir.Flags, rows []row) []*
 	}
 	store := func(b *ir.Builder, args []*ir.Value) *ir.Value {
 		for _, row := range evenRows(rows, false) {
-			b.Store(flags, b.With(ir.Add, args[0], (row.first-rows[0].first)*size), assemble(b, args[1:], int(row.length), func(i int) (int, int64) {
+			b.Store(flags, b.With(ir.Add, args[0], (row.first-rows[0].first)*size), b.Assemble(args[1:], int(row.length), func(i int) (int, int64) {
 				o := origins[row.first+int64(i)]
 				return o.access, int64(o.lane)
 			}))
@@ -108,25 +108,4 @@ func (w *widener) storeShuffled(r *run, p place, flags ir.Flags, rows []row) []*
 		store(w.Builder, args)
 	}
 	return nil
-}
-
-// assemble returns a vector whose every element is the one that pick names, of one of the sources.
-func assemble(b *ir.Builder, sources []*ir.Value, length int, pick func(int) (source int, element int64)) (result *ir.Value) {
-	for s, source := range sources {
-		own, blend := slices.Repeat([]int64{-1}, length), make([]int64, length)
-		for i := range length {
-			from, element := pick(i)
-			if blend[i] = int64(i); from == s {
-				own[i], blend[i] = element, int64(length+i)
-			}
-		}
-		switch {
-		case slices.Max(own) < 0:
-		case result == nil:
-			result = b.Permute(source, source, own)
-		default:
-			result = b.Permute(result, b.Permute(source, source, own), blend)
-		}
-	}
-	return result
 }

@@ -56,8 +56,14 @@ func vectorVersions(f *ir.Func, targets []*Target) (versions []Version) {
 		}
 		versions = append(versions, v)
 	}
-	if hasWarps && hasRows {
-		versions = append(versions, Version{Target: targets[len(targets)-1], Lanes: ir.WarpSize, Needs: Linear})
+	// Other shapes of block are rare, so they get one target, and only if the kernel looks at its rows or is quick to compile.
+	const small = 1000 // values
+	switch other := (Version{Target: targets[len(targets)-1], Lanes: ir.WarpSize, Needs: Linear}); {
+	case hasWarps && hasRows:
+		versions = append(versions, other)
+	case versions[0].Needs&WholeWarps != 0 && f.Size() < small:
+		other.Needs = RowsAreWarps
+		versions = append(versions, other)
 	}
 	return versions
 }

@@ -29,6 +29,8 @@ func update(name string, old, x, y number) number {
 		return old.add(1).unless(old.ge(x), 0)
 	case "dec":
 		return old.sub(1).unless(old.eq(0).or(old.gt(x)), x)
+	case "arrive":
+		return arrive(old, x, y)
 	case "cas":
 		return old.unless(old.eq(x), y)
 	}
@@ -38,7 +40,7 @@ func update(name string, old, x, y number) number {
 // updateFunction returns update as a function on bits. Their width may hold a pair of the type.
 func (m *Module) updateFunction(name string, t ptxType, bits ptxType, flushes bool) *ir.Func {
 	key := fmt.Sprint(name, ".", t, ".", bits, ".", flushes)
-	if f := m.updates[key]; f != nil {
+	if f := m.builtIn[key]; f != nil {
 		return f
 	}
 	b := ir.NewBuilder(ir.NewFunc(key, bits.stored(), bits.stored(), bits.stored(), bits.stored()))
@@ -56,7 +58,7 @@ func (m *Module) updateFunction(name string, t ptxType, bits ptxType, flushes bo
 	}
 	b.Return(result.Value)
 	b.ToSSA()
-	m.updates[key] = b.Func
+	m.builtIn[key] = b.Func
 	return b.Func
 }
 

@@ -9,6 +9,10 @@ import (
 var integralRoundings = map[string]ir.Rounding{"rni": ir.Nearest, "rzi": ir.TowardZero, "rmi": ir.Downward, "rpi": ir.Upward}
 
 func (in *instruction) convert() {
+	if in.has("tf32") {
+		in.convertTF32()
+		return
+	}
 	in.arity(2)
 	to, from := in.needType(convertible), in.needType(convertible)
 	mode := in.takeFloatMode(from)

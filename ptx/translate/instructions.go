@@ -35,6 +35,14 @@ func init() {
 		"prefetch":       (*instruction).hint,
 		"prefetchu":      (*instruction).hint,
 
+		// tensor.go, mbarrier.go
+		"mma":       (*instruction).mma,
+		"wmma":      (*instruction).wmma,
+		"ldmatrix":  (*instruction).moveMatrices,
+		"stmatrix":  (*instruction).moveMatrices,
+		"movmatrix": (*instruction).transposeMatrix,
+		"mbarrier":  (*instruction).mbarrier,
+
 		// control.go
 		"bra":   (*instruction).branch,
 		"brx":   (*instruction).indexedBranch,

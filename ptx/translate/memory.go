@@ -196,6 +196,10 @@ func (in *instruction) copyAsync() {
 	if in.take("commit_group", "wait_group", "wait_all") != "" {
 		return
 	}
+	if in.has("mbarrier") {
+		in.arriveAfterCopies()
+		return
+	}
 	in.need("global")
 	last := len(in.Operands) - 1
 	if space, _ := in.takeAccess(); last < 2 || last > 3 || space != "shared" || !slices.Contains([]int64{4, 8, 16}, in.Operands[2].Value) {

@@ -31,7 +31,7 @@ type Module struct {
 	options   Options
 	scope     *scope
 	functions []*function
-	updates   map[string]*ir.Func // of atomics
+	builtIn   map[string]*ir.Func // what atomics and products of matrices call
 	shared    sharedVariables
 }
 
@@ -49,7 +49,7 @@ type function struct {
 
 // New declares all that a module has.
 func New(source *ptx.Module, options Options) *Module {
-	m := &Module{options: options, scope: newScope(nil), updates: map[string]*ir.Func{}}
+	m := &Module{options: options, scope: newScope(nil), builtIn: map[string]*ir.Func{}}
 	for _, v := range source.Variables {
 		if m.scope.names[v.Name] != nil {
 			continue

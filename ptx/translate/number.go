@@ -124,7 +124,7 @@ func (x number) withRaw(bits number) number {
 
 // convert applies a conversion of the IR's.
 func (x number) convert(op ir.Op, t ptxType, rounding ir.Rounding) number {
-	return x.as(t, x.b.New(ir.Value{Op: op, Type: t.computed(), Imm: rounding, Args: []*ir.Value{x.Value}}))
+	return x.as(t, x.b.New(ir.Value{Op: op, Type: t.computed().Like(x.Type), Imm: rounding, Args: []*ir.Value{x.Value}}))
 }
 
 // call calls a pure function of C, on x and others.

@@ -7,7 +7,7 @@ __device__ __noinline__ void signal() { asm volatile("tensormap.replace.tile.ran
 
 extern "C" {
 __global__ void throughACall(int *) { signal(); }
-__global__ void modifier(int *out) { asm("cvt.rna.tf32.f32 %0, %0;" : "+r"(*out)); }
+__global__ void modifier(int *out) { asm("cvt.rs.f16.f32 %0, %0;" : "+r"(*out)); }
 __global__ void syntax(int *out) {
   asm volatile("{ .reg .f32 t<4>; tex.1d.v4.f32.s32 {t0, t1, t2, t3}, [%0, {%1}]; }" : : "l"(out), "r"(1));
 }
@@ -29,7 +29,7 @@ int main() {
 
 //      CHECK: goffload: kernel throughACall: it cannot run on the CPU device, which does not support the PTX instruction tensormap.replace.tile.rank.global.b1024.b32; run it on a GPU
 // CHECK-NEXT: cudaErrorNotSupported
-// CHECK-NEXT: kernel modifier: {{.*}} the PTX instruction cvt.rna.tf32.f32;
+// CHECK-NEXT: kernel modifier: {{.*}} the PTX instruction cvt.rs.f16.f32;
 // CHECK-NEXT: cudaErrorNotSupported
 // CHECK-NEXT: kernel syntax: {{.*}} the PTX instruction tex.1d.v4.f32.s32;
 // CHECK-NEXT: cudaErrorNotSupported

@@ -33,8 +33,9 @@ struct group {
   u32 spun, spins; /* the lanes of its last polls, and how many of those in a row they made */
 };
 
-struct warp {
+struct __attribute__((aligned(64))) warp {
   u32 value[WARP_SIZE], members[WARP_SIZE], from[WARP_SIZE], result[WARP_SIZE];
+  u8 tile[TILE_SIZE];
   struct group *first;
   u32 living;
   u32 barrier; /* at which it is counted, plus one */
@@ -42,7 +43,7 @@ struct warp {
   bool is_split;
 };
 
-struct block {
+struct __attribute__((aligned(64))) block {
   u32 size[3], at[3], grid[3], start;
   u32 worker, level, workers, dynamic_offset, dynamic_size, shared_size;
   u32 at_block, at_pace, at_exit, at_other;
