@@ -9,10 +9,36 @@ import (
 var integralRoundings = map[string]ir.Rounding{"rni": ir.Nearest, "rzi": ir.TowardZero, "rmi": ir.Downward, "rpi": ir.Upward}
 
 func (in *instruction) convert() {
-	if in.has("tf32") {
+	switch {
+	case in.has("tf32"):
 		in.convertTF32()
-		return
+	case in.has("pack"):
+		in.convertAndPack()
+	default:
+		in.convertOne()
 	}
+}
+
+// convertAndPack clamps two integers to a few bits each. The rest of the word comes from a third.
+func (in *instruction) convertAndPack() {
+	in.need("sat")
+	t := in.needType(types{"u2", "s2", "u4", "s4", "u8", "s8", "u16", "s16"})
+	in.need("s32")
+	bits, word := t.bits(), in.constant(0, "u32")
+	if bits < 16 {
+		in.arity(4)
+		word = in.source(3, in.needType(types{"b32"}))
+	} else {
+		in.arity(3)
+	}
+	low, high := t.limits()
+	for i := range 2 {
+		word = word.shl(bits).or(in.source(1+i, "s32").clamp(low, int64(high)).and(1<<bits - 1))
+	}
+	in.result(word)
+}
+
+func (in *instruction) convertOne() {
 	in.arity(2)
 	to, from := in.needType(convertible), in.needType(convertible)
 	mode := in.takeFloatMode(from)

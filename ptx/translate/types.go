@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
@@ -70,5 +71,5 @@ func (t ptxType) limits() (low int64, high uint64) {
 	if t.isSigned() {
 		return -1 << (t.bits() - 1), 1<<(t.bits()-1) - 1
 	}
-	return 0, t.stored().Unsigned(-1)
+	return 0, math.MaxUint64 >> (64 - t.bits())
 }

@@ -179,6 +179,8 @@ __global__ void conversions(int *failedLine) {
   L(-128ull, "cvt.s64.s8" ONE, r(0x180))
   R(255, "cvt.sat.u8.s32" ONE, r(300))
   H(0x8000, "cvt.sat.s16.s32" ONE, r(-40000))
+  R(0x7ffffffe, "cvt.pack.sat.s16.s32" TWO, r(40000), r(-2))
+  R(0x345678f0, "cvt.pack.sat.u4.s32.b32" THREE, r(99), r(-2), r(0x12345678))
 }
 
 // As halves, 0x3c00 is 1 and 0x1000 is half of its last place. As bfloat16, 0x3f80 and 0x3b80 are.
