@@ -3,9 +3,11 @@ package linker
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"goffload/internal/lazy"
+	"goffload/linker/internal/ir"
 )
 
 // indexVariables are CUDA's, each with its special register.
@@ -20,16 +22,27 @@ var localExpression = lazy.Regexp(`\b(getelementptr|ptrtoint)((?: [a-z]+)*) \(([
 // in textual IR only declares. As under nvcc, a function that needs the address of one gets a copy on its stack.
 func BindIndices(module []byte) (bound []byte, changed bool) {
 	for _, v := range indexVariables {
-		before, rest, declared := bytes.Cut(module, []byte("\n@"+v.name+" = external "))
+		before, rest, declared := bytes.Cut(module, []byte("\n@"+v.name+" = "))
 		declaration, after, _ := bytes.Cut(rest, []byte("\n"))
 		if declared && bytes.Contains(declaration, []byte("addrspace(4) ")) {
-			module, changed = bindIndex(string(before)+"\n"+string(after), v.name, v.register), true
+			module, changed = bindIndex(unlist(string(before)+"\n"+string(after), v.name), v.name, v.register), true
 		}
 	}
 	return module, changed
 }
 
 func indexAddress(name string) string { return "addrspacecast (ptr addrspace(4) @" + name + " to ptr)" }
+
+var keptList = lazy.Regexp(`(?m)^(@(?:llvm\.compiler\.used|__clang_gpu_used_external) = [a-z_ ]+)\[\d+ x ptr\] \[(.*)\]`)
+
+// unlist takes a variable off clang's lists of what to keep. It gets there if a __host__ __device__ function names it, and may be defined too.
+func unlist(module, name string) string {
+	return keptList().ReplaceAllStringFunc(module, func(line string) string {
+		m := keptList().FindStringSubmatch(line)
+		items := slices.DeleteFunc(ir.Split(m[2]), func(item string) bool { return item == "ptr "+indexAddress(name) })
+		return fmt.Sprintf("%s[%d x ptr] [%s]", m[1], len(items), strings.Join(items, ", "))
+	})
+}
 
 func bindIndex(module, name, register string) []byte {
 	var out bytes.Buffer

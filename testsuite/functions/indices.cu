@@ -2,6 +2,7 @@
 //
 // RUN: %builtin -O2 %s -o %t && %t
 // RUN: echo '#include "%S/Inputs/indices.h"' > %t.cu
+// RUN: %builtin -O2 -rdc=true %t.cu -o %t && %t
 // RUN: %builtin -O0 -g %t.cu -o %t && %t
 // RUN: %if cuda %{ %toolkit -O2 --offload-arch=sm_80,cpu %t.cu -o %t && %t %}
 #include "Inputs/indices.h"

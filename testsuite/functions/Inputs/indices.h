@@ -26,3 +26,21 @@ TEST(copies_and_references) {
   FINISH();
   CHECK(out[0] == 321 && out[1] == 321 && out[2] == 231 && out[3] == 520 && out[4] == 120 && out[5] == 432);
 }
+
+/* Clang takes this for a use by the host, and may then define the variables. */
+inline __host__ __device__ unsigned onEitherSide() {
+#ifdef __CUDA_ARCH__
+  return threadIdx.x + blockDim.x;
+#else
+  return 0;
+#endif
+}
+
+__global__ void readOnEitherSide(unsigned *out) { atomicMax(out, onEitherSide() + 1000 * byReference(threadIdx)); }
+
+TEST(named_by_a_function_of_both_sides) {
+  Array<unsigned> out(1);
+  readOnEitherSide<<<1, 4>>>(out);
+  FINISH();
+  CHECK(out[0] == 300007 && onEitherSide() == 0);
+}

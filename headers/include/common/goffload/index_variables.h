@@ -9,7 +9,7 @@
 /* They are weak for the device's functions that the host compiles and never calls. */
 #define __GOFFLOAD_INDEX(Type, name, sreg) extern "C" __attribute__((__weak__)) const Type name;
 #elif defined(__GOFFLOAD_PLAIN_INDICES) || !defined(__OPTIMIZE__)
-#define __GOFFLOAD_INDEX(Type, name, sreg) extern "C" __constant__ const Type name;
+#define __GOFFLOAD_INDEX(Type, name, sreg) extern "C" { extern __constant__ const Type name; }
 #else
 /* The optimizer does better when it sees the registers, whose ranges it knows. So a derived
  * type hides each member behind a property, which reads memory only in a copy. */
@@ -22,7 +22,7 @@
   __declspec(property(get = __get_##member, put = __put_##member)) unsigned member;
 #define __GOFFLOAD_ACCESSOR __device__ __attribute__((always_inline, __nodebug__))
 #define __GOFFLOAD_INDEX(Type, name, sreg)                                                            \
-  extern "C" __constant__ const struct __goffload_##name name;                                        \
+  extern "C" { extern __constant__ const struct __goffload_##name name; }                             \
   struct __goffload_##name : Type {                                                                   \
     using Type::operator=;                                                                            \
     __GOFFLOAD_MEMBER(Type, name, sreg, x)                                                            \
