@@ -45,11 +45,11 @@ check: install-test lint unit lit
 
 # The unit tests give the same warnings to the runtime's front and to generated C.
 # The code that cgo adds to ours has unused parameters. deadcode cannot follow calls from C, so it leaves out the runtime,
-# and what only that uses of the fatbinary's package.
+# and what only that uses of the fatbinary's package and the tables of calls.
 lint:
 	go vet ./...
 	"$(TOOLS)/lint/bin/golangci-lint" run
-	dead=$$("$(TOOLS)/lint/bin/deadcode" ./cmd/...) && ! echo "$$dead" | grep -v -e '^bundler/fatbin/' -e '^$$'
+	dead=$$("$(TOOLS)/lint/bin/deadcode" ./cmd/...) && ! echo "$$dead" | grep -v -e '^bundler/fatbin/' -e '^runtime/api/' -e '^$$'
 	CGO_CFLAGS="-O2 $(WARNINGS) -Wno-unused-parameter" go build ./runtime/...
 	clang-19 $(WARNINGS) -fsyntax-only examples/host.c runtime/core/*.c runtime/internal/cpu/*.c linker/csrc/cpu_device.c linker/csrc/libgomp_adapter.c
 	clang-19 $(WARNINGS) -fsyntax-only -fopenmp examples/jacobi.c

@@ -14,10 +14,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/plan"
 	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
+	"goffload/runtime/api"
 )
 
 //go:embed trials
@@ -155,6 +157,7 @@ func (c command) findings() []Finding {
 		{"OpenMP for NVIDIA", found(tools.FindOpenMP(nvidia))}, {"OpenMP for AMD", found(tools.FindOpenMP(amd))},
 		{"OpenCL for NVIDIA", first(tools.FindOpenCL(nvidia))}, {"OpenCL for AMD", first(tools.FindOpenCL(amd))},
 		{"OpenCL drivers", strings.Join(drivers, ", ")},
+		{"OpenBLAS, for cuBLAS on the CPU", cmdline.FindShared(api.OpenBLAS, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")))},
 		{"GPUs", strings.Join(gpus, ", ")},
 		{"Go", found(tools.Go())}, {"cache", found(tools.Store())},
 	})

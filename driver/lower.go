@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"goffload/bundler"
+	"goffload/bundler/cpuimage"
 	"goffload/bundler/fatbin"
 	"goffload/driver/internal/plan"
 	"goffload/internal/lazy"
@@ -62,7 +62,7 @@ func Lower(ctx context.Context, inv Invocation) error {
 		path := filepath.Join(env.Scratch, "module.ptx")
 		text, err := readAll(ctx, inv.Stdin)
 		if err == nil {
-			text, err = oldestPTX(text)
+			text, err = ptxIn(text)
 		}
 		m := ptxTarget().FindSubmatch(text)
 		if err != nil || m == nil {
@@ -84,15 +84,15 @@ func Lower(ctx context.Context, inv Invocation) error {
 	})
 }
 
-// oldestPTX chooses the PTX that asks least of a device.
-func oldestPTX(input []byte) ([]byte, error) {
+func ptxIn(input []byte) ([]byte, error) {
 	if _, err := fatbin.Size(input); err != nil {
 		return input, nil //nolint:nilerr // it is text
 	}
 	entries, _, err := fatbin.Decode(input)
-	if entries = slices.DeleteFunc(entries, func(e fatbin.Entry) bool { return e.Kind != fatbin.PTX }); len(entries) == 0 {
+	chosen, found := cpuimage.ChoosePTX(entries)
+	if !found {
 		return nil, cmp.Or(err, errors.New("the fatbinary holds no PTX"))
 	}
-	text, err := bundler.Expand(slices.MinFunc(entries, func(a, b fatbin.Entry) int { return a.SM - b.SM }))
+	text, err := bundler.Expand(chosen)
 	return bytes.TrimRight(text, "\x00"), err
 }

@@ -87,6 +87,7 @@ const (
 	Float32                    // 0f3F800000
 	Float64                    // 0d3FF0000000000000 or 1.0
 	Address                    // [%rd1+4] or [64]
+	Texel                      // [Name, {Elements}]
 	Vector                     // {%r1, %r2}
 	List                       // (param0, param1)
 	Pair                       // %r1|%p1

@@ -122,6 +122,23 @@ func (l *lexer) skipThrough(end string) {
 	}
 }
 
+// skipBlock passes over the one that the current token opens, and reads only the tokens that may hold a brace.
+func (l *lexer) skipBlock() {
+	for depth := 1; depth > 0; {
+		next := strings.IndexAny(l.text[l.at:], `{}/"`)
+		if next < 0 {
+			l.fail("expected \"}\" before the end of the file")
+		}
+		l.at += next
+		if l.next(); l.token == "{" {
+			depth++
+		} else if l.token == "}" {
+			depth--
+		}
+	}
+	l.next()
+}
+
 func (l *lexer) accept(token string) bool {
 	if l.token != token {
 		return false

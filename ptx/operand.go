@@ -31,7 +31,11 @@ func (p *parser) operand() Operand {
 		} else {
 			o.Value = p.integer()
 		}
-		o.Value += p.offset()
+		if o.Value += p.offset(); p.accept(",") {
+			if o.Kind, o.Elements = Texel, []Operand{p.operand()}; o.Elements[0].Kind == Vector {
+				o.Elements = o.Elements[0].Elements
+			}
+		}
 		p.expect("]")
 		return o
 	case p.accept("!"):

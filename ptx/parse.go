@@ -15,11 +15,15 @@ type parser struct {
 	functions map[string]*Function
 	depth     int
 	location  Location
+	only      string // the kernel whose body is wanted, if not all are
 }
 
 // Parse reads a module.
-func Parse(text string) (*Module, error) {
-	p := parser{lexer: lexer{text: text}, functions: map[string]*Function{}}
+func Parse(text string) (*Module, error) { return ParseFor(text, "") }
+
+// ParseFor is many times quicker, since it leaves the bodies of all other kernels empty.
+func ParseFor(text, kernel string) (*Module, error) {
+	p := parser{lexer: lexer{text: text}, only: kernel, functions: map[string]*Function{}}
 	p.module.Aliases, p.module.Files = map[string]string{}, map[int]string{}
 	err := catch(func() {
 		for p.next(); p.token != ""; {
@@ -94,7 +98,9 @@ func (p *parser) function() {
 			f.Directives[directive] = append(f.Directives[directive], p.integer())
 		}
 	}
-	if f.Defined = !p.accept(";"); f.Defined {
+	if f.Defined = !p.accept(";"); f.Kernel && p.token == "{" && f.Defined && p.only != "" && p.only != f.Name {
+		p.skipBlock()
+	} else if f.Defined {
 		f.Body = p.block()
 	}
 	switch known := p.functions[f.Name]; {

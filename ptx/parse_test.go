@@ -59,7 +59,7 @@ func TestInstructions(t *testing.T) {
 }
 
 func TestAnUnreadableStatementSpoilsOnlyItself(t *testing.T) {
-	body := parse(t, `.entry k() { tex.1d {a, b}, [t, {x}]; ret; }`).Functions[0].Body
+	body := parse(t, `.entry k() { tex.1d {a, b}, [t, s, {x}]; ret; }`).Functions[0].Body
 	if len(body) != 2 || body[0].(*Instruction).Err == nil || body[1].(*Instruction).Err != nil {
 		t.Errorf("got %+v", body)
 	}
@@ -75,5 +75,14 @@ func TestErrors(t *testing.T) {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestParseForPassesOverOtherKernels(t *testing.T) {
+	m, err := ParseFor(`.entry a() { // }
+	{ mov.b64 {%r1, %r2}, %rd1; } /* { */ .pragma "}"; }
+	.entry b() { ret; }`, "b")
+	if err != nil || len(m.Functions) != 2 || !m.Functions[0].Defined || len(m.Functions[0].Body) != 0 || len(m.Functions[1].Body) != 1 {
+		t.Errorf("got %+v, %v", m, err)
 	}
 }

@@ -7,18 +7,17 @@
 package runtime
 
 import (
-	"cmp"
 	"embed"
-	"fmt"
 	"io/fs"
 	"path"
 	"strings"
 
 	"goffload/bundler"
 	"goffload/internal/lazy"
+	"goffload/runtime/api"
 )
 
-//go:embed core front internal
+//go:embed api core front internal
 var sources embed.FS
 
 // What Commands build. A program links Loader and the objects of the ABIs that it uses.
@@ -41,9 +40,16 @@ func CUDA(major int) (object, archive string) {
 	return "cuda.o", "cuda.a"
 }
 
+// Companion returns the object for one of api.Companions.
+func Companion(name string) string { return "lib" + name + ".o" }
+
 // Files returns all that a link may need.
 func Files() []string {
-	return []string{Loader, OpenMP, Clients, "cuda.o", "cuda.a", "cuda13.o", "cuda13.a"}
+	files := []string{Loader, OpenMP, Clients, "cuda.o", "cuda.a", "cuda13.o", "cuda13.a"}
+	for _, l := range api.Companions {
+		files = append(files, Companion(l.Name))
+	}
+	return files
 }
 
 // ClientPrefixes begin the names in Clients.
@@ -52,16 +58,8 @@ var ClientPrefixes = []string{"mgpu", "polly_"}
 // ClientEntries begin the names of which a program that needs Clients has at least one.
 var ClientEntries = []string{"mgpuModuleLoad", "mgpuStreamCreate", "mgpuMem", "mgpuEventCreate", "mgpuSetDefaultDevice", "polly_initContext", "polly_mallocManaged"}
 
-// abis names the packages whose exports each object forwards to.
-var abis = map[string][]string{"cuda": {"cudart"}, "cuda13": {"cudart"}, "openmp": {"omp"}, "clients": {"mlir", "polly"}}
-
-// renamedIn13 are the names that CUDA 13 took from older functions.
-var renamedIn13 = map[string]string{
-	"cudaMemAdvise":             "cudaMemAdvise_v2",
-	"cudaMemPrefetchAsync":      "cudaMemPrefetchAsync_v2",
-	"cudaMemPrefetchAsync_ptsz": "cudaMemPrefetchAsync_v2_ptsz",
-	"cudaRuntimeGetVersion":     "goffload_runtime_version_13",
-}
+// abis names the packages whose exports each object forwards to. CUDA's objects follow from the tables of package api.
+var abis = map[string][]string{"openmp": {"omp"}, "clients": {"mlir", "polly"}}
 
 var export = lazy.Regexp(`\n//export (\w+)`)
 
@@ -89,21 +87,12 @@ func Sources() (map[string][]byte, error) {
 		var text []byte
 		for _, pkg := range packages {
 			for _, name := range exports["internal/"+pkg] {
-				target := name
-				if strings.HasPrefix(name, "goffload_") { // it is only some other name's target
-					continue
-				}
-				if abi == "cuda13" {
-					target = cmp.Or(renamedIn13[name], name)
-				}
-				text = fmt.Appendf(text, "FORWARD(%s, %s)\n", name, target)
-				if renamedIn13[name] != "" {
-					text = fmt.Appendf(text, "BIND_LOCALLY(%s)\n", name)
-				}
+				text = forward(text, name, name)
 			}
 		}
 		files["runtime/front/"+abi+"_exports.inc"] = text
 	}
+	addCUDA(files)
 	return files, nil
 }
 
@@ -116,16 +105,19 @@ var Environment = []string{
 
 // Commands returns what to run, in order, in a folder that holds Sources.
 func Commands(goTool, cc string) [][]string {
+	compile := []string{cc, "-O2", "-fPIC", "-fcf-protection", "-c"}
+	for _, file := range append(Files(), "clients.o") {
+		if stem, isObject := strings.CutSuffix(file, ".o"); isObject {
+			compile = append(compile, "runtime/front/"+stem+".c")
+		}
+	}
 	return [][]string{
 		{
 			goTool, "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-o", "core.so",
 			"-ldflags=-s -w -X runtime.godebugDefault=asyncpreemptoff=1", // else Go would send SIGURG to the program's threads
 			"./runtime/core",
 		},
-		{
-			cc, "-O2", "-fPIC", "-fcf-protection", "-c", "runtime/front/loader.c", "runtime/front/cuda.c", "runtime/front/cuda13.c",
-			"runtime/front/openmp.c", "runtime/front/clients.c",
-		},
+		compile,
 		{"ar", "rcsD", "cuda.a", Loader, "cuda.o"},
 		{"ar", "rcsD", "cuda13.a", Loader, "cuda13.o"},
 		{"ar", "rcsD", Clients, Loader, "clients.o"},

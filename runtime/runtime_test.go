@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"goffload/headers"
 )
 
@@ -70,7 +68,7 @@ func TestFrontHasNoWarnings(t *testing.T) {
 	}
 }
 
-func TestBuiltinHeaderDeclaresWhatIsExported(t *testing.T) {
+func TestBuiltinHeaderDeclaresOnlyWhatIsExported(t *testing.T) {
 	find := func(pattern string, text []byte) (names []string) {
 		for _, m := range regexp.MustCompile(pattern).FindAllSubmatch(text, -1) {
 			names = append(names, string(m[1]))
@@ -86,7 +84,7 @@ func TestBuiltinHeaderDeclaresWhatIsExported(t *testing.T) {
 	front := slices.Concat(files["runtime/front/cuda_exports.inc"], files["runtime/front/cuda.c"])
 	exported := slices.Compact(find(`(?:FORWARD\(|EXPORT const char \*)(cuda[A-Za-z\d]+)`, front))
 	declared := slices.Compact(find(`(?m)^(?:cudaError_t |const char \*)(cuda[A-Za-z\d]+)(?:_v2)?\(`, builtin["cuda/cuda_runtime_api.h"]))
-	if diff := cmp.Diff(declared, exported); diff != "" || len(declared) < 40 {
-		t.Errorf("of %d (-declared +exported):\n%s", len(declared), diff)
+	if missing := slices.DeleteFunc(slices.Clone(declared), func(name string) bool { return slices.Contains(exported, name) }); len(missing) > 0 || len(declared) < 40 {
+		t.Errorf("of %d, these are not exported: %v", len(declared), missing)
 	}
 }

@@ -20,6 +20,7 @@ enum goffload_status {
   GOFFLOAD_DEADLOCKED,
   GOFFLOAD_BAD_INSTRUCTION,
   GOFFLOAD_STACK_OVERFLOW,
+  GOFFLOAD_OFF_SURFACE, /* version 2 */
 };
 
 /* What one worker needs to run blocks of a grid. */
@@ -41,7 +42,15 @@ struct goffload_param {
   goffload_u32 offset, size;
 };
 
-/* Version 2: some consecutive blocks of a grid, counted along x first. */
+/* Version 2: a launch, a copy or a fill that device code has asked for. It is from malloc, and its parameters follow it. */
+struct goffload_child {
+  struct goffload_child *earlier;
+  const char *kernel; /* or null, and then the parameters are memcpy's or memset's, each of 64 bits */
+  goffload_u32 grid[3], block[3], shared, params_size;
+  goffload_u32 is_tail, is_fill, unused[2];
+};
+
+/* Version 2: some consecutive blocks of a grid, counted along x first, and those of a cluster together. */
 struct goffload_range {
   goffload_u32 size;  /* of this structure, so that an image can tell what the runtime knows */
   goffload_u32 level; /* of x86-64 that the processor has: 1, 3 or 4 */
@@ -49,6 +58,11 @@ struct goffload_range {
   /* The image keeps these up to date, for the report of a fault. */
   const goffload_u32 *block;
   const char *line; /* of the last access to global memory, or null */
+
+  goffload_u32 cluster[3], has_clusters; /* without them, the sizes are ones */
+  goffload_u32 share;  /* a worker's blocks, if the device holds the whole grid, so that any may wait for another; or zero */
+  goffload_u32 device; /* its ordinal */
+  struct goffload_child **last_child;
 };
 
 /* Exported as "goffload.kernel.NAME". */
@@ -68,6 +82,30 @@ struct goffload_kernel {
   int (*run_range)(const struct goffload_kernel *, struct goffload_launch *, struct goffload_range *);
   /* Sets the launch's shared_size and scratch_size to what it needs, and returns how many blocks it would like in a range. */
   goffload_u32 (*measure)(const struct goffload_kernel *, struct goffload_launch *, const struct goffload_range *);
+  goffload_u32 required_cluster[3]; /* or zeros */
+  goffload_u32 needs_cluster;
+};
+
+/* Version 2: how to read a texture. Floats are passed as their bits. */
+enum {
+  GOFFLOAD_DIMENSIONS = 3, /* the bits that hold their number */
+  GOFFLOAD_CUBE = 4,
+  GOFFLOAD_WHOLE_COORDINATES = 8,
+  GOFFLOAD_SECOND_PAIR = 16, /* of the four results */
+  GOFFLOAD_GATHER = 32,
+  GOFFLOAD_GATHERED_CHANNEL = 64, /* times its number */
+};
+
+/* Version 2: the handle of a texture or a surface is the address of this. */
+struct goffload_texture {
+  goffload_u64 (*fetch)(const struct goffload_texture *, goffload_u32 how, goffload_u32 x, goffload_u32 y, goffload_u32 z,
+                        goffload_u32 layer, goffload_u32 level);
+  /* Returns the level for a gradient. */
+  goffload_u32 (*slope)(const struct goffload_texture *, goffload_u32 x, goffload_u32 y, goffload_u32 z);
+  /* Returns the address of some bytes of a surface, or null if they are outside. x counts bytes, and z may count layers. */
+  void *(*locate)(const struct goffload_texture *, goffload_u32 size, goffload_u32 clamps, int x, int y, int z);
+  /* Returns the size along an axis, or for a fourth the number of levels. */
+  goffload_u32 (*measure)(const struct goffload_texture *, goffload_u32 axis);
 };
 
 /* Exported as "goffload.variable.NAME". */

@@ -32,7 +32,7 @@ const (
 const ModuleSymbol = "goffload.module"
 
 // Revision counts the changes to the compiler that make it worth lowering an image's PTX again.
-const Revision = 1
+const Revision = 2
 
 // An Entry is what goffload adds to a fatbinary.
 type Entry struct {
@@ -101,3 +101,34 @@ func Find(entries []fatbin.Entry) (*Entry, error) {
 	}
 	return nil, nil
 }
+
+// Choose returns which of some architectures, oldest first, the CPU device runs the code of: the oldest from sm_80 on, or else
+// the newest. It has all that sm_80 brought, and code for later GPUs may use what it lacks.
+func Choose(sms []int) int {
+	const first = 80
+	i, _ := slices.BinarySearch(sms, first)
+	return min(i, len(sms)-1)
+}
+
+// ChoosePTX returns that entry of a fatbinary, if it has any PTX.
+func ChoosePTX(entries []fatbin.Entry) (fatbin.Entry, bool) {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e fatbin.Entry) bool { return e.Kind != fatbin.PTX })
+	if len(entries) == 0 {
+		return fatbin.Entry{}, false
+	}
+	slices.SortStableFunc(entries, func(a, b fatbin.Entry) int { return a.SM - b.SM })
+	var sms []int
+	for _, e := range entries {
+		sms = append(sms, e.SM)
+	}
+	return entries[Choose(sms)], true
+}
+
+// The bits that say how to read a texture, as in abi.h.
+const (
+	Cube = 4 << iota
+	WholeCoordinates
+	SecondPair
+	Gather
+	GatheredChannel
+)

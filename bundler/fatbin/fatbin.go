@@ -46,6 +46,9 @@ const (
 // Arch returns the name of the entry's architecture.
 func (e Entry) Arch() string { return fmt.Sprintf("sm_%d%s", e.SM, e.Suffix) }
 
+// Magic begins a fatbinary, and WrapperMagic the structure through which an object registers one.
+const Magic, WrapperMagic = "\x50\xED\x55\xBA", "\xB1\x43\x62\x46"
+
 // HeaderSize is the number of bytes that Size needs.
 const HeaderSize = 16
 

@@ -63,11 +63,13 @@ const apartSize = 48 << 10
 // Sources returns one file of LLVM's IR, or for a large module several, which are compiled one by one and linked. An edit to a
 // kernel leaves most of them as they were. A kernel that cannot be translated fails when launched; only unreadable PTX is an error.
 func (o Options) Sources(text []byte) ([][]byte, error) {
-	source, err := ptx.Parse(string(text))
+	source, m, err := o.read(string(text), o.Kernel)
+	if err == nil && o.Kernel != "" && m.UsesAddresses() { // which of those there are depends on all kernels
+		source, m, err = o.read(string(text), "")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot lower for the CPU: %w", err)
 	}
-	m := translate.New(source, translate.Options{Lines: o.Lines, RedZones: o.AddressSanitizer})
 	options := &emit.Options{AddressSanitizer: o.AddressSanitizer, FirstABI: o.FirstABI}
 	if o.Vectors {
 		options.Targets = emit.Targets(o.Level)
@@ -100,6 +102,14 @@ func (o Options) Sources(text []byte) ([][]byte, error) {
 		return [][]byte{dump}, err
 	}
 	return files, nil
+}
+
+func (o Options) read(text, kernel string) (*ptx.Module, *translate.Module, error) {
+	source, err := ptx.ParseFor(text, kernel)
+	if err != nil {
+		return nil, nil, err
+	}
+	return source, translate.New(source, translate.Options{Lines: o.Lines, RedZones: o.AddressSanitizer}), nil
 }
 
 type compilation struct {
@@ -136,6 +146,9 @@ func (c compilation) common(file *emit.File, kernelsApart bool) []byte {
 	}
 	for _, f := range c.Addressed() {
 		file.Addressed(c.pipeline.Function(f))
+	}
+	for _, l := range c.Launchables() {
+		file.Launchable(l)
 	}
 	var symbols, apart []string
 	if kernelsApart {

@@ -182,18 +182,19 @@ func (file *File) define(f *ir.Func, l *level, as role, suffix string) string {
 	w.blocks(f, as)
 	w.end(as)
 	fmt.Fprintf(&file.text, "define internal %s %s(%s) %s%s {\nentry:\n%s%s}\n", w.typeOf(f.Result), symbol, strings.Join(params, ", "),
-		file.attributes(l, as), subprogram, w.head.Bytes(), w.body.Bytes())
+		file.attributes(f, l, as), subprogram, w.head.Bytes(), w.body.Bytes())
 	return symbol
 }
 
-func (file *File) attributes(l *level, as role) string {
+func (file *File) attributes(f *ir.Func, l *level, as role) string {
 	attributes := "nounwind uwtable"
 	switch {
 	case l != nil && as != called: // else vectors would be spilled across lines of the cache
 		attributes += " alignstack(64) " + l.attributes
 	case l != nil:
 		attributes += " " + l.attributes
-	case len(file.Targets) > 0: // it is seldom run, and should take little time to compile
+	}
+	if f.IsHuge || l == nil && len(file.Targets) > 0 { // that one is seldom run
 		attributes += " noinline optnone"
 	}
 	if file.AddressSanitizer {

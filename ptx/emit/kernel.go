@@ -24,6 +24,8 @@ func (file *File) Kernel(k *translate.Kernel, finished pass.Kernel) {
 		return []int64{absent, absent, absent}
 	}
 	most, required := sizes("maxntid", 0), sizes("reqntid", 0)
+	cluster := sizes("reqnctapercluster", 0)
+	_, needsCluster := k.Directives["explicitcluster"]
 	run, refusal, runRange, measure, versions, guarded := "null", "null", "null", "null", "null", "null"
 	var threadSize, localSize int64
 	if k.Refusal != "" {
@@ -47,7 +49,8 @@ func (file *File) Kernel(k *translate.Kernel, finished pass.Kernel) {
 	const page, leastThreads = 4096, 64 // that a runtime of version 1 has memory for
 	exported := record("ptr "+run, "ptr "+refusal, "ptr "+file.constant(record(params...)), word(len(k.ParamOffsets)), word(k.ParamsSize),
 		word(k.Shared.Size+2*pass.Margin+page), word(k.Shared.Used), word(localSize), word(threadSize+groupSize+warpSize+blockSize+2*pass.Margin/leastThreads+page),
-		word(most[0]*most[1]*most[2]), word(required[0]), word(required[1]), word(required[2]), "ptr "+runRange, "ptr "+measure)
+		word(most[0]*most[1]*most[2]), word(required[0]), word(required[1]), word(required[2]), "ptr "+runRange, "ptr "+measure,
+		word(cluster[0]), word(cluster[1]), word(cluster[2]), flag(needsCluster))
 	fmt.Fprintf(&file.text, "%s = protected constant %s\n", symbol, record(exported, "ptr "+versions, "ptr "+guarded, word(k.Shared.Size)))
 	if finished.OneLane != "" {
 		fmt.Fprintf(&file.text, "%s = constant %s\n", global(cpuimage.OneLanePrefix+k.Name), byteArray(finished.OneLane))
@@ -83,7 +86,7 @@ func (file *File) versions(k pass.Kernel) (table string, largest int64) {
 		}
 		size, reserve := stackSize(k, v)
 		rows = append(rows, record("ptr "+file.define(v.Code, l, as, fmt.Sprint(".", i)), word(number), word(v.Lanes), word(v.Needs),
-			flag(v.Waits), flag(v.Paces), flag(v.Code.Flushes), long(size), long(reserve)))
+			flag(v.Waits), flag(v.Paces), flag(k.Polls && v.Waits), flag(v.Code.Flushes), long(size), long(reserve)))
 		largest = max(largest, size)
 	}
 	return file.constant(record(rows...)), largest

@@ -57,6 +57,11 @@ func (file *File) Addressed(f *ir.Func) {
 	file.declare(global(f.Name), "define hidden void %s(%s) nounwind uwtable {\n%s}", global(f.Name), strings.Join(args, ", "), w.body.Bytes())
 }
 
+// Launchable defines what the address of a kernel leads to.
+func (file *File) Launchable(l translate.Launchable) {
+	file.declare(global(l.Symbol), "%s = hidden constant %s", global(l.Symbol), record(word(l.ParamsSize), byteArray(l.Name+"\x00")))
+}
+
 // Module writes struct goffload_module. The symbols are for the images of single kernels, if there are to be any.
 func (file *File) Module(symbols, kernelsApart []string) {
 	var table []string

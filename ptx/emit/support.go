@@ -24,7 +24,7 @@ type member struct {
 // Members that the emitter uses by itself.
 var (
 	blockOfGroup = member{false, "block", 32}
-	lineOfBlock  = member{true, "line", 128}
+	lineOfBlock  = member{true, "line", 136}
 )
 
 var members = func() (all [ir.Fields]member) {
@@ -43,7 +43,7 @@ var members = func() (all [ir.Fields]member) {
 	add(ir.FieldExchange, false, 96, "exchange")
 	add(ir.FieldBlockSize, true, 0, "size[0] size[1] size[2] at[0] at[1] at[2] grid[0] grid[1] grid[2]")
 	add(ir.FieldBlockStart, true, 36, "start worker level workers dynamic_offset dynamic_size shared_size at_block at_pace at_exit at_other")
-	add(ir.FieldShared, true, 80, "shared params params_end workspace stacks stacks_end")
+	add(ir.FieldShared, true, 80, "shared params params_end workspace stacks stacks_end cluster")
 	return all
 }()
 
@@ -68,8 +68,9 @@ func Support() []byte {
 	constant("warp_size", ir.WarpSize)
 	constant("max_grid_width", ir.MaxGridWidth)
 	constant("poll_turns", pass.PollTurns)
+	constant("whole_cluster", ir.WholeCluster)
 	constant("margin", pass.Margin)
-	for _, name := range strings.Fields("group split warps barriers block range services numbers") {
+	for _, name := range strings.Fields("group split warps barriers block range services children textures numbers") {
 		text, _ := supportFiles.ReadFile("support/" + name + ".h") // embedded above
 		out.Write(text)
 	}
@@ -81,5 +82,6 @@ func Support() []byte {
 	assert("offsetof(struct warp, tile) == %d", ir.TileOffset)
 	assert("GOFFLOAD_TRAPPED == %d && GOFFLOAD_ASSERTION_FAILED == %d", ir.Trapped, ir.AssertionFailed)
 	assert("GOFFLOAD_BAD_INSTRUCTION == %d && GOFFLOAD_STACK_OVERFLOW == %d", ir.BadInstruction, ir.StackOverflow)
+	assert("GOFFLOAD_OFF_SURFACE == %d && GOFFLOAD_CUBE == %d && GOFFLOAD_GATHERED_CHANNEL == %d", ir.OffSurface, cpuimage.Cube, cpuimage.GatheredChannel)
 	return out.Bytes()
 }

@@ -166,6 +166,7 @@ type Func struct {
 	Blocks []*Block
 	// Flushes says that it is to run with subnormal numbers taken as zero.
 	Flushes bool
+	IsHuge  bool // so clang is to spend little time on it
 	// IsFinished says that it was written in vectors, and is for no pass to change or inline.
 	IsFinished bool
 

@@ -235,7 +235,11 @@ const (
 	AssertionFailed = 2
 	BadInstruction  = 4
 	StackOverflow   = 5
+	OffSurface      = 6
 )
+
+// WholeCluster is the count of threads of a cluster's Barrier.
+const WholeCluster = -1
 
 // WarpSize is the number of threads in a warp.
 const WarpSize = 32
@@ -277,6 +281,7 @@ const (
 	FieldWorkspace
 	FieldStacks
 	FieldStacksEnd
+	FieldCluster // of its three sizes, and of whether the launch has clusters
 	FieldStackLimit
 	FieldNext     // the group that follows
 	FieldExchange // four arrays with an I32 for each lane: an Exchange's arguments, and its result

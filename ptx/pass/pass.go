@@ -106,9 +106,13 @@ type Kernel struct {
 	Versions []Version
 	Callees  []*ir.Func // all the device functions that it may run
 	Recurses bool       // or calls through a pointer, so that its stack has no bound
+	Polls    bool       // so it may wait for another block
 	// OneLane says why it has no version in vectors, if it has none.
 	OneLane string
 }
+
+// huge is a kernel's size, in values. The time that clang's register allocator takes grows with the square of it.
+const huge = 50_000
 
 // Kernel takes over a kernel's function.
 func (p *Pipeline) Kernel(f *ir.Func) (k Kernel) {
@@ -117,10 +121,13 @@ func (p *Pipeline) Kernel(f *ir.Func) (k Kernel) {
 	p.run(f, pass{"exits", removeExits}, pass{"unused", markUnused}, pass{"polls", addPolls}, pass{"flush", flushInHardware})
 	k.Callees, k.Recurses = p.callees(f)
 	calleeWaits := slices.ContainsFunc(k.Callees, func(f *ir.Func) bool { return f.Has((*ir.Value).Waits) })
+	k.Polls = calleeWaits || f.Has(func(v *ir.Value) bool { return v.Op == ir.Poll })
 	loops := analysis.FindLoops(f)
 	switch {
 	case len(p.Targets) == 0:
 		k.OneLane = "it is built without optimization, for a debugger or with a sanitizer"
+	case f.Size() > huge:
+		k.OneLane, f.IsHuge = "it is so long that vectors would take minutes to compile", true
 	case calleeWaits:
 		k.OneLane = "it may wait for other threads in a function that is recursive, huge or called through a pointer"
 	case loops.Irreducible:

@@ -59,6 +59,8 @@ func vectorVersions(f *ir.Func, targets []*Target) (versions []Version) {
 	// Other shapes of block are rare, so they get one target, and only if the kernel looks at its rows or is quick to compile.
 	const small = 1000 // values
 	switch other := (Version{Target: targets[len(targets)-1], Lanes: ir.WarpSize, Needs: Linear}); {
+	case f.Has(func(v *ir.Value) bool { return v.Op == ir.Read && v.Imm == ir.FieldExchange }) && f.Size() >= small:
+		// Code for tensor cores is large, and counts its warps by rows.
 	case hasWarps && hasRows:
 		versions = append(versions, other)
 	case versions[0].Needs&WholeWarps != 0 && f.Size() < small:

@@ -8,30 +8,68 @@ import (
 	"goffload/ptx/ir"
 )
 
-// A signature is that of a C function.
+// A signature is that of a C function. A parameter of no type is passed by its address.
 type signature struct {
 	name   string
 	result ir.Type
 	params []ir.Type
+	// ofThread puts the group and the lane before them.
+	ofThread bool
+}
+
+// spelled reads a result and parameters: l for 64 bits, i for 32, v for none, and after t those of a thread.
+func spelled(name, letters string) signature {
+	letters, ofThread := strings.CutPrefix(letters, "t")
+	var all []ir.Type
+	for _, letter := range letters {
+		all = append(all, map[rune]ir.Type{'l': ir.I64, 'i': ir.I32, 'v': ir.Void}[letter])
+	}
+	return signature{name, all[0], all[1:], ofThread}
 }
 
 // services are the functions that a GPU's driver defines.
 var services = map[string]signature{
-	"vprintf":                       {"goffload_printf", ir.I32, []ir.Type{ir.I64, ir.I64}},
-	"malloc":                        {"malloc", ir.I64, []ir.Type{ir.I64}},
-	"__cuda_syscall_aligned_malloc": {"goffload_aligned_malloc", ir.I64, []ir.Type{ir.I64, ir.I64}},
-	"free":                          {"free", ir.Void, []ir.Type{ir.I64}},
-	"__assertfail":                  {"goffload_assert", ir.Void, []ir.Type{ir.I64, ir.I64, ir.I32, ir.I64, ir.I64}},
+	"vprintf":                       spelled("goffload_printf", "ill"),
+	"malloc":                        spelled("malloc", "ll"),
+	"__cuda_syscall_aligned_malloc": spelled("goffload_aligned_malloc", "lll"),
+	"free":                          spelled("free", "vl"),
+	"__assertfail":                  spelled("goffload_assert", "tvllill"),
+	"cudaGraphSetConditional":       spelled("goffload_set_condition", "vli"),
 }
 
 // graphServices are those that only a GPU has.
-var graphServices = strings.Fields(`cudaGraphLaunch cudaGraphSetConditional cudaGraphKernelNodeSetParam
+var graphServices = strings.Fields(`cudaGraphLaunch cudaGraphKernelNodeSetParam
 	cudaGraphKernelNodeSetEnabled cudaGraphKernelNodeSetGridDim cudaGraphKernelNodeUpdatesApply`)
 
 // IsService reports whether a GPU's driver defines the function for every module.
 func IsService(name string) bool {
 	_, ok := services[name]
 	return ok || slices.Contains(graphServices, name)
+}
+
+// deviceRuntime has the functions of NVIDIA's libcudadevrt, without their prefixes and suffixes.
+var deviceRuntime = map[string]signature{
+	"GetParameterBuffer": spelled("goffload_parameters", "lll"), "GetParameterBufferV2": spelled("goffload_parameters_for", "llvvi"),
+	"LaunchDevice": spelled("goffload_launch", "tillvvil"), "LaunchDeviceV2": spelled("goffload_submit", "till"),
+	"MemcpyAsync": spelled("goffload_copy", "tilllil"), "MemsetAsync": spelled("goffload_fill", "tilill"),
+	"GetLastError": spelled("goffload_take_error", "ti"), "PeekAtLastError": spelled("goffload_peek_error", "ti"),
+	"GetErrorString": spelled("goffload_error_text", "li"), "GetDevice": spelled("goffload_device", "til"),
+	"Malloc": spelled("goffload_allocate", "till"), "Free": spelled("goffload_free", "il"),
+	"StreamCreateWithFlags": spelled("goffload_new_handle", "ili"), "EventCreateWithFlags": spelled("goffload_new_handle", "ili"),
+	"StreamDestroy": spelled("goffload_in_order", "il"), "EventDestroy": spelled("goffload_in_order", "il"),
+	"EventRecord": spelled("goffload_in_order", "ill"), "StreamWaitEvent": spelled("goffload_in_order", "illi"),
+}
+
+func deviceRuntimeSignature(name string) (signature, bool) {
+	stem, ok := strings.CutPrefix(strings.Replace(name, "__cudaCDP2", "cuda", 1), "cuda")
+	s, known := deviceRuntime[strings.TrimSuffix(stem, "_ptsz")]
+	return s, ok && known
+}
+
+// IsInDeviceRuntime reports whether a GPU takes a function from libcudadevrt.
+func IsInDeviceRuntime(name string) bool {
+	_, ok := deviceRuntimeSignature(name)
+	return ok || strings.HasPrefix(name, "__cudaCDP2")
 }
 
 // mathSignature is for the math functions that are left undefined when no device
@@ -59,17 +97,24 @@ func (t *translator) external() {
 	f := t.function
 	s, ok := services[f.Name]
 	if !ok {
+		s, ok = deviceRuntimeSignature(f.Name)
+	}
+	if !ok {
 		s, ok = mathSignature(f.Name)
 	}
 	if !ok || f.Kernel || len(f.Params) != len(s.params) || len(f.Returns) != min(int(s.result), 1) {
 		refuse("a call to %s, which is not defined", f.Name)
 	}
 	call := ir.Value{Op: ir.Call, Type: s.result, Name: s.name, Flags: ir.Bare}
-	for i, p := range s.params {
-		call.Args = append(call.Args, t.Load(p, 0, t.Param(1+len(f.Returns)+i)))
+	if s.ofThread {
+		call.Flags, call.Args = 0, []*ir.Value{t.lane()}
 	}
-	if f.Name == "__assertfail" { // it names the thread
-		call.Flags, call.Args = 0, append([]*ir.Value{t.lane()}, call.Args[:4]...)
+	for i, p := range s.params {
+		argument := t.Param(1 + len(f.Returns) + i)
+		if p != ir.Void {
+			argument = t.Load(p, 0, argument)
+		}
+		call.Args = append(call.Args, argument)
 	}
 	switch result := t.New(call); {
 	case f.Name == "__assertfail":

@@ -15,6 +15,7 @@ type translator struct {
 	function  *function
 	scope     *scope
 	carry     register
+	stack     dynamicStack
 	frameSize int64 // of the variables in scope
 }
 

@@ -43,6 +43,19 @@ func init() {
 		"movmatrix": (*instruction).transposeMatrix,
 		"mbarrier":  (*instruction).mbarrier,
 
+		// textures.go, clusters.go, stack.go
+		"tex":          (*instruction).fetch,
+		"tld4":         (*instruction).fetch,
+		"suld":         (*instruction).surface,
+		"sust":         (*instruction).surface,
+		"txq":          (*instruction).measure,
+		"suq":          (*instruction).measure,
+		"mapa":         (*instruction).mapAddress,
+		"getctarank":   (*instruction).rankOfAddress,
+		"alloca":       (*instruction).allocate,
+		"stacksave":    (*instruction).saveStack,
+		"stackrestore": (*instruction).restoreStack,
+
 		// control.go
 		"bra":   (*instruction).branch,
 		"brx":   (*instruction).indexedBranch,

@@ -25,10 +25,7 @@ func (in *instruction) barrierAddress(i int) (address number, flags ir.Flags) {
 	if in.need("b64"); i >= len(in.Operands) {
 		in.refuse()
 	}
-	if address, flags = in.address(in.Operands[i], space); flags&ir.Shared == 0 {
-		address = address.sub(in.field(ir.FieldShared)).to("u32")
-	}
-	return address, ir.Shared
+	return in.address(in.Operands[i], space)
 }
 
 func (in *instruction) mbarrier() {

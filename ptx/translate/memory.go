@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	spaces  = []string{"global", "const", "local", "param", "param::entry", "param::func", "shared", "shared::cta"}
-	scopes  = []string{"cta", "gpu", "sys"}
+	spaces  = []string{"global", "const", "local", "param", "param::entry", "param::func", "shared", "shared::cta", "shared::cluster"}
+	scopes  = []string{"cta", "cluster", "gpu", "sys"}
 	orders  = []string{"volatile", "relaxed", "acquire", "release", "acq_rel", "sc"}
 	caching = []string{
 		"weak", "nc", "ca", "cs", "lu", "wb", "wt", "L2::64B", "L2::128B", "L2::256B",
@@ -51,6 +51,14 @@ func (in *instruction) unpack(parts []ptx.Operand, part ptxType, whole number) {
 	}
 }
 
+func plainSpace(name string) string {
+	if name == "shared::cluster" {
+		return "cluster"
+	}
+	space, _, _ := strings.Cut(name, "::")
+	return space
+}
+
 // takeAccess takes the modifiers that loads, stores and atomics have in common.
 func (in *instruction) takeAccess() (space string, flags ir.Flags) {
 	for in.take(caching...) != "" {
@@ -60,7 +68,7 @@ func (in *instruction) takeAccess() (space string, flags ir.Flags) {
 		flags = ir.Uncached
 	}
 	in.take(scopes...)
-	space, _, _ = strings.Cut(in.take(spaces...), "::")
+	space = plainSpace(in.take(spaces...))
 	switch order := in.take(orders...); {
 	case order == "volatile" && (space == "shared" || space == ""):
 		flags |= ir.Ordered | ir.InStep
@@ -89,6 +97,8 @@ func (in *instruction) address(o ptx.Operand, space string) (address number, fla
 	switch {
 	case space == "shared":
 		return address.to("u32"), ir.Shared
+	case space == "cluster":
+		return in.inCluster(address), 0
 	case invariant && in.Opcode != "st":
 		flags = ir.Invariant
 	}
@@ -157,6 +167,8 @@ func (in *instruction) convertAddress() {
 		in.result(address)
 	case toSpace:
 		in.result(address.sub(in.field(ir.FieldShared)))
+	case space == "shared::cluster":
+		in.result(in.inCluster(address))
 	default:
 		in.result(address.add(in.field(ir.FieldShared)))
 	}
@@ -165,8 +177,7 @@ func (in *instruction) convertAddress() {
 // isInSpace follows PTX in taking a kernel's parameters to lie within global memory.
 func (in *instruction) isInSpace() {
 	in.arity(2)
-	space, _, _ := strings.Cut(in.need("global", "const", "local", "param", "shared", "shared::cta", "shared::cluster"), "::")
-	in.result(in.lies(in.source(1, "u64"), space))
+	in.result(in.lies(in.source(1, "u64"), plainSpace(in.need(spaces...))))
 }
 
 func (in *instruction) lies(address number, space string) number {
@@ -178,6 +189,8 @@ func (in *instruction) lies(address number, space string) number {
 		return between(ir.FieldStacks, ir.FieldStacksEnd)
 	case "param":
 		return between(ir.FieldParams, ir.FieldParamsEnd)
+	case "cluster":
+		return in.fromFirst(address.sub(in.field(ir.FieldShared))).lt(in.field(ir.FieldSharedSize).mul(in.ranks()).to("u64"))
 	case "shared":
 		return address.sub(in.field(ir.FieldShared)).lt(in.field(ir.FieldSharedSize).to("u64"))
 	}
@@ -236,7 +249,10 @@ func (in *instruction) copyAsync() {
 
 func (in *instruction) fence() {
 	in.take(orders...)
-	if in.need("cta", "gl", "gpu", "sys") != "cta" {
+	if in.take("proxy", "mbarrier_init") != "" { // every access takes the same way
+		in.left = []string{"cta"}
+	}
+	if scope := in.need("cta", "cluster", "gl", "gpu", "sys"); scope != "cta" && scope != "cluster" {
 		in.New(ir.Value{Op: ir.Fence, Imm: ir.InSystem})
 	} else {
 		in.New(ir.Value{Op: ir.Fence, Imm: ir.InBlock})

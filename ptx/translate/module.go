@@ -107,7 +107,7 @@ func (m *Module) survey(f *function, statements ptx.Block) {
 					if direct = s.Opcode == "call"; direct {
 						f.calls = append(f.calls, named)
 					} else {
-						named.addressed = !named.Kernel
+						named.addressed = true
 					}
 				}
 			}
@@ -132,14 +132,35 @@ func (f *function) reach() []*function {
 // Addressed returns the functions that a pointer may lead to.
 func (m *Module) Addressed() (functions []*ir.Func) {
 	for _, f := range m.functions {
-		if f.addressed {
+		if f.addressed && !f.Kernel {
 			functions = append(functions, m.code(f))
 		}
 	}
 	return functions
 }
 
-// AddressedSymbols returns their names, and translates none.
+// UsesAddresses reports whether anything takes the address of a function, or calls through one.
+func (m *Module) UsesAddresses() bool {
+	return slices.ContainsFunc(m.functions, func(f *function) bool { return f.addressed || f.indirect })
+}
+
+// A Launchable is a kernel whose address device code takes.
+type Launchable struct {
+	Name, Symbol string
+	ParamsSize   int64
+}
+
+func (m *Module) Launchables() (all []Launchable) {
+	for _, f := range m.functions {
+		if f.addressed && f.Kernel {
+			_, size := layOutParams(f.Params)
+			all = append(all, Launchable{f.Name, f.symbol(), size})
+		}
+	}
+	return all
+}
+
+// AddressedSymbols returns the names of both kinds, and translates none.
 func (m *Module) AddressedSymbols() (names []string) {
 	for _, f := range m.functions {
 		if f.addressed {
@@ -184,7 +205,12 @@ func layOutParams(params []*ptx.Variable) (offsets []int64, size int64) {
 	return offsets, size
 }
 
-func (f *function) symbol() string { return f.Name + ".device" }
+func (f *function) symbol() string {
+	if f.Kernel {
+		return f.Name + ".launchable"
+	}
+	return f.Name + ".device"
+}
 
 // code returns a function's IR. One that is refused traps, since a pointer may still lead to it.
 func (m *Module) code(f *function) *ir.Func {
@@ -195,9 +221,9 @@ func (m *Module) code(f *function) *ir.Func {
 	if !f.Kernel {
 		params = append([]ir.Type{ir.I32}, slices.Repeat([]ir.Type{ir.I64}, len(f.Returns)+len(f.Params))...)
 	}
-	f.code = ir.NewFunc(f.symbol(), ir.Void, params...)
+	f.code = ir.NewFunc(f.Name+".device", ir.Void, params...)
 	if f.refusal = m.translate(f); f.refusal != "" {
-		*f.code = *ir.NewFunc(f.symbol(), ir.Void, params...)
+		*f.code = *ir.NewFunc(f.Name+".device", ir.Void, params...)
 		ir.NewBuilder(f.code).New(ir.Value{Op: ir.Trap, Imm: ir.BadInstruction, Name: "the CPU device does not support " + string(f.refusal)})
 	}
 	f.code.ToSSA()

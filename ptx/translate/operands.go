@@ -70,8 +70,11 @@ func (t *translator) special(name string) number {
 	case "%clock", "%clock64", "%globaltimer", "%globaltimer_lo":
 		return t.clock()
 	}
-	refuse("the PTX register or symbol %s", name)
-	return number{}
+	x, ok := t.clusterRegister(name)
+	if !ok {
+		refuse("the PTX register or symbol %s", name)
+	}
+	return x
 }
 
 // source returns operand i as a number of the given type.
@@ -118,9 +121,6 @@ func (t *translator) named(name string) *ir.Value {
 	case *Variable:
 		return t.variable(symbol)
 	case *function:
-		if symbol.Kernel {
-			refuse("the address of kernel %s, as for a launch from the device", name)
-		}
 		if !symbol.addressed { // it stands where no address can
 			refuse("a use of function %s as a number", name)
 		}

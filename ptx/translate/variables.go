@@ -36,7 +36,7 @@ func (m *Module) checkVariables() {
 				ok = ok && !to.Managed // its address is no constant
 				v.Symbols = append(v.Symbols, to.Symbol())
 			case *function:
-				ok, to.addressed = ok && !to.Kernel, !to.Kernel
+				to.addressed = true
 				v.Symbols = append(v.Symbols, to.symbol())
 			default:
 				ok = false

@@ -29,7 +29,10 @@ func (in *instruction) active() number {
 
 func (in *instruction) barrier() {
 	in.take("cta")
-	in.take("aligned")
+	if in.take("aligned"); in.has("cluster") {
+		in.clusterBarrier()
+		return
+	}
 	operands, kind, reduction, vote := in.Operands, ir.WaitBarrier, "", in.constant(0, "pred")
 	switch in.need("warp", "sync", "arrive", "red") {
 	case "warp":

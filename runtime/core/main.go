@@ -1,5 +1,5 @@
-// The core of the runtime, built as a shared library. The ABIs that it serves
-// are exported by the packages it imports; here is what the front itself calls.
+// The core of the runtime, built as a shared library. OpenMP's, MLIR's and Polly's ABIs are
+// exported by the packages it imports, and CUDA's by entries.c; here is what the front itself calls.
 package main
 
 // #include "registration.h"
@@ -10,6 +10,7 @@ import (
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/lowering"
 	_ "goffload/runtime/internal/mlir"
+	"goffload/runtime/internal/nvidia"
 	"goffload/runtime/internal/omp"
 	_ "goffload/runtime/internal/polly"
 )
@@ -37,6 +38,8 @@ func goffload_core_register(r *C.struct_goffload_registration) {
 		omp.RemoveLibrary(owner)
 	case C.GOFFLOAD_NAME_LINKER:
 		lowering.SetLinker(libc.String(name))
+	case C.GOFFLOAD_USE_CUDA_13:
+		nvidia.UseCUDA13()
 	}
 }
 

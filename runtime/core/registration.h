@@ -17,6 +17,7 @@ enum goffload_registration_kind {
   GOFFLOAD_REMOVE_OPENMP_LIBRARY,
   GOFFLOAD_ADD_CUDA_MANAGED,
   GOFFLOAD_NAME_LINKER,
+  GOFFLOAD_USE_CUDA_13,
 };
 
 /* The addresses may be stale when the core receives them, if a removal follows. */

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* Raise this whenever the core gains a function or a kind of registration. */
-enum { REVISION = 3 };
+enum { REVISION = 4 };
 
 /* Go takes these over as it starts. They are the program's. */
 static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGPIPE, SIGURG};
@@ -212,13 +212,17 @@ __attribute__((used)) static void *resolve(struct forward *f) {
   return find(process(), f) ? __atomic_load_n(&f->address, __ATOMIC_ACQUIRE) : (void *)f->failure;
 }
 
-/* Jumps to resolve(%r11) with the caller's arguments, all of which are integers. */
+/* Jumps to resolve(%r11) with the caller's arguments. No function has over four floats among them. */
 #define PUSH(r) "pushq %" #r "\n.cfi_adjust_cfa_offset 8\n"
 #define POP(r) "popq %" #r "\n.cfi_adjust_cfa_offset -8\n"
+#define PUSH_FLOAT(r) "movq %" #r ", %rax\n" PUSH(rax)
+#define POP_FLOAT(r) POP(r11) "movq %r11, %" #r "\n"
 HIDDEN __attribute__((naked)) void goffload_front_enter(void) {
   __asm__(PUSH(rdi) PUSH(rsi) PUSH(rdx) PUSH(rcx) PUSH(r8) PUSH(r9) PUSH(r11)
+          PUSH_FLOAT(xmm0) PUSH_FLOAT(xmm1) PUSH_FLOAT(xmm2) PUSH_FLOAT(xmm3)
           "movq %r11, %rdi\n"
           "call resolve\n"
+          POP_FLOAT(xmm3) POP_FLOAT(xmm2) POP_FLOAT(xmm1) POP_FLOAT(xmm0)
           POP(r11) POP(r9) POP(r8) POP(rcx) POP(rdx) POP(rsi) POP(rdi)
           "jmp *%rax");
 }

@@ -207,10 +207,18 @@ def run_everyday() -> None:
     row("A loop in `<<<1, 1>>>`", single[0], "a plain loop", single[1], 2)
 
 
+def run_products() -> None:
+    run(["goffload", "-O2", f"--cuda-path={CUDA}", "--offload-arch=sm_80,cpu", INPUTS / "products.cu", "-lcublas", "-o", "products"])
+    (times,) = race(("./products", {}))
+    row("`cublasSgemm`", times["cublas"], "OpenBLAS", times["openblas"], 1.1)
+    row("A product by `wmma`", times["mma"], "the same by FMAs", times["fma"], 2)
+
+
 PARTS: dict[str, Callable[[], None]] = {
     "cuda": lambda: compile_cuda("Small CUDA file", "small.cu", 15, 0.2),
     "thrust": lambda: compile_cuda("Thrust file", "thrust.cu", 5, 0.25),
     "openmp": compile_openmp, "plain": compile_plain, "scale": scale, "run": run_programs, "everyday": run_everyday,
+    "products": run_products,
 }
 notes: list[str] = []
 

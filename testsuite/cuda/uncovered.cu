@@ -9,7 +9,7 @@ extern "C" {
 __global__ void throughACall(int *) { signal(); }
 __global__ void modifier(int *out) { asm("cvt.rs.f16.f32 %0, %0;" : "+r"(*out)); }
 __global__ void syntax(int *out) {
-  asm volatile("{ .reg .f32 t<4>; tex.1d.v4.f32.s32 {t0, t1, t2, t3}, [%0, {%1}]; }" : : "l"(out), "r"(1));
+  asm volatile("{ .reg .f32 t<4>; tex.1d.v4.f32.s32 {t0, t1, t2, t3}, [%0, %0, {%1}]; }" : : "l"(out), "r"(1));
 }
 __global__ void special(int *out) { asm("mov.u32 %0, %%pm0;" : "=r"(*out)); }
 __global__ void fine(int *out) { *out = 42; }

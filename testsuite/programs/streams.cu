@@ -159,4 +159,17 @@ TEST(flags_and_priorities) {
   FAILS(cudaErrorInvalidValue, cudaStreamCreateWithFlags(&stream, 8));
 }
 
+TEST(captured_work_waits_for_its_graph) {
+  Array<int> digits(1);
+  cudaStream_t stream;
+  cudaGraph_t graph;
+  cudaGraphExec_t exec;
+  OK(cudaStreamCreate(&stream)), OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  append<<<1, 1, 0, stream>>>(digits, 4);
+  OK(cudaStreamEndCapture(stream, &graph)), OK(cudaGraphInstantiate(&exec, graph));
+  OK(cudaGraphLaunch(exec, stream)), OK(cudaGraphLaunch(exec, 0)), FINISH();
+  CHECK(*digits == 44);
+  OK(cudaGraphExecDestroy(exec)), OK(cudaGraphDestroy(graph)), OK(cudaStreamDestroy(stream));
+}
+
 } // namespace

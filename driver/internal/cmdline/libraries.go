@@ -24,6 +24,9 @@ var (
 
 // runtimeIn returns the language whose runtime a word for the linker names.
 func runtimeIn(word string) target.Language {
+	if companionIn(word) != "" {
+		return target.CUDA
+	}
 	if !strings.Contains(word, "cuda") && !strings.Contains(word, "omptarget") {
 		return target.Plain
 	}
@@ -34,6 +37,39 @@ func runtimeIn(word string) target.Language {
 		return target.OpenMP
 	}
 	return target.CUDA
+}
+
+var companionLibrary = lazy.Regexp(`^(?:-l(?::lib)?|(?:[^-].*/|/)?lib)(cuda|cublas|cublasLt|curand|nvrtc)(?:\.so[.\d]*)?$`)
+
+func companionIn(word string) string {
+	if !strings.Contains(word, "cu") && !strings.Contains(word, "nvrtc") {
+		return ""
+	}
+	if m := companionLibrary().FindStringSubmatch(word); m != nil && (strings.HasPrefix(word, "-l") || strings.Contains(word, ".so")) {
+		return m[1]
+	}
+	return ""
+}
+
+// Companion returns which of the shared libraries that go with CUDA's runtime the argument names, if any.
+func (a Arg) Companion() string {
+	if a.Runtime != target.CUDA {
+		return ""
+	}
+	if a.Name == "-l" {
+		return companionIn("-l" + a.Value)
+	}
+	return companionIn(a.Value)
+}
+
+// CanFind reports whether the linker would find the library that an argument names, with some more folders to look in.
+func (c *Command) CanFind(a Arg, more []string) bool {
+	name, searched := strings.CutPrefix(a.Value, "-l")
+	if searched || a.Name == "-l" {
+		return findLibrary(name, slices.Concat(c.RuntimeDirs(), more, systemLibraryDirs), false) != nil
+	}
+	_, err := os.Stat(a.Value)
+	return err == nil
 }
 
 var libgomp = lazy.Regexp(`^-lgomp$|(^|[/:])libgomp\.(a|so[.\d]*)$`)
@@ -165,4 +201,9 @@ func findLibrary(name string, dirs []string, static bool) []string {
 		}
 	}
 	return nil
+}
+
+// FindShared returns the path of a library in some folders or the system's, or "".
+func FindShared(file string, dirs []string) string {
+	return append(findLibrary(":"+file, slices.Concat(dirs, systemLibraryDirs), false), "")[0]
 }

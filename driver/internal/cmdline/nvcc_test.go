@@ -223,7 +223,7 @@ func TestAnyWordsParseOrAreRefused(t *testing.T) {
 func TestRuntimeLibraries(t *testing.T) {
 	for word, want := range map[string]target.Language{
 		"-lcudart": target.CUDA, "-l:libcudart.so.12": target.CUDA, "/a b/libcudart_static.a": target.CUDA, "libomptarget.so.19.1": target.OpenMP,
-		"-lcuda": target.Plain, "-lcudart_helper": target.Plain, "mylibcudart.a": target.Plain, "-L/opt/libcudart": target.Plain,
+		"-lcuda": target.CUDA, "-lcudart_helper": target.Plain, "mylibcudart.a": target.Plain, "-L/opt/libcudart": target.Plain,
 	} {
 		if got := runtimeIn(word); got != want {
 			t.Errorf("%s: got %v", word, got)

@@ -39,6 +39,12 @@ var rules = []rule{
 		advice:  "declare an aligned array of char, and cast it",
 	},
 	{
+		accepts: "a launch from device code",
+		message: lazy.Regexp(`^reference to __(global__ function .*|host__ function '__cudaPushCallConfiguration') in __(global|device)__|^no matching function for call`),
+		edit:    (*pass).launchFromDevice,
+		advice:  "write it outside any macro, and give the kernel its template arguments",
+	},
+	{
 		accepts: "a __host__ __device__ function that calls a function of one side only",
 		message: lazy.Regexp(`^reference to __(host|device)__ function .* in __host__ __device__ function`),
 		edit:    (*pass).admitCallee, certain: true,

@@ -291,3 +291,33 @@ func (*pass) packPrintf(f finding) {
 		}
 	}
 }
+
+// launchFromDevice rewrites one for device_launch.h. The error is at the kernel's name or after it.
+func (*pass) launchFromDevice(f finding) {
+	isFromDevice := func(note message) bool {
+		return strings.Contains(note.text, "call to __global__ function from __global__") || strings.Contains(note.text, "call to __global__ function from __device__")
+	}
+	if strings.HasPrefix(f.text, "no matching") && !slices.ContainsFunc(f.notes, isFromDevice) {
+		return
+	}
+	for _, open := range f.at {
+		for open.valid() && !open.is(";", "(", ")", "]", "}") && !open.spells("< < <") {
+			open = open.partner().next()
+		}
+		last := open.move(3)
+		for last.valid() && !last.is(";", ")", "]", "}") && !last.spells("> > > (") {
+			last = last.partner().next()
+		}
+		name := open.prev()
+		if name.is(">") {
+			name = name.anglePartner().prev()
+		}
+		if open.spells("< < <") && last.is(">") && name.valid() {
+			name.nameStart().prepend("__goffload_launcher_of([](auto __p) { return __goffload_kernel<decltype(__p)::__pick(")
+			open.next().eraseThrough(open.move(2))
+			last.next().eraseThrough(last.move(2))
+			open.replace(", 0)>(); })(")
+			last.replace(")")
+		}
+	}
+}

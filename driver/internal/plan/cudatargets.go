@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"goffload/bundler/cpuimage"
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
@@ -13,7 +14,7 @@ import (
 // cudaTargets says what CUDA is compiled for.
 type cudaTargets struct {
 	codes []cmdline.Code // one for each device pass, oldest first
-	cpu   bool           // a CPU image is lowered from the first
+	cpu   bool           // a CPU image is lowered from one of them
 	named []string       // the GPUs that the user asked for
 }
 
@@ -54,11 +55,21 @@ func (p *planner) cudaTargets() (t cudaTargets, err error) {
 	return t, nil
 }
 
+// forCPU returns which code the CPU device runs.
+func (t cudaTargets) forCPU() int {
+	var sms []int
+	for _, code := range t.codes {
+		sm, _ := code.Arch.SM()
+		sms = append(sms, sm)
+	}
+	return cpuimage.Choose(sms)
+}
+
 // label names the pass for one of the codes in diagnostics.
 func (t cudaTargets) label(i int) string {
 	code := t.codes[i]
 	switch {
-	case i > 0 || !t.cpu:
+	case i != t.forCPU() || !t.cpu:
 		return code.Arch.Name
 	case !code.PTX && len(code.Cubins) == 0:
 		return target.CPUDevice.Name

@@ -17,7 +17,7 @@ type fatbinary struct {
 	step     steps.Fatbinary
 	files    []string
 	cpuImage string
-	oldest   string // the PTX of the first code
+	cpuPTX   string // what that is or would be lowered from
 }
 
 func (f *fatbinary) add(kind fatbin.Kind, arch target.Arch, file string) {
@@ -31,7 +31,7 @@ func (p *planner) addImages(f *fatbinary, i int, c pass, module string) error {
 		return err
 	}
 	check, inputs := steps.CheckResolved{Lack: "this file does not define; define it here or in a header, or compile with -fgpu-rdc"}, []string{unchecked}
-	if c.source.linked {
+	if check.HasDeviceRuntime = c.source.linked; c.source.linked {
 		check.Lack, inputs = "no object defines; compile its definition with -fgpu-rdc, and link that", append(inputs, manifestOf(c))
 	}
 	if p.Relocatable() && !c.source.linked { // the driver is to link it
@@ -40,10 +40,10 @@ func (p *planner) addImages(f *fatbinary, i int, c pass, module string) error {
 		p.step(c.source, "check symbols", check, inputs, ptx).Target = c.target()
 	}
 
-	if i == 0 {
-		f.oldest = ptx
+	if i == f.forCPU() {
+		f.cpuPTX = ptx
 	}
-	if i == 0 && f.cpu {
+	if i == f.forCPU() && f.cpu {
 		var err error
 		if f.cpuImage, err = p.cpuImage(c, ptx, p.lowering(c, f.ptxas.debug)); err != nil {
 			return err
@@ -60,7 +60,11 @@ func (p *planner) addImages(f *fatbinary, i int, c pass, module string) error {
 		if slices.Contains(f.files, cubin) { // from older PTX, which the driver would not prefer
 			continue
 		}
-		p.assemble(c, f.ptxas, arch, ptx, cubin)
+		if c.source.linked {
+			p.assembleProgram(c, f.ptxas, arch, ptx, cubin)
+		} else {
+			p.assemble(c, f.ptxas, arch, ptx, cubin)
+		}
 		f.add(fatbin.Cubin, arch, cubin)
 	}
 	return nil
@@ -69,15 +73,18 @@ func (p *planner) addImages(f *fatbinary, i int, c pass, module string) error {
 // bundle writes the fatbinary.
 func (p *planner) bundle(f *fatbinary, output string) {
 	f.step.NamedGPUs = f.namedGPUs()
-	switch {
-	case f.oldest == "" && f.cpuImage == "": // nvlink has made the cubins
+	switch code := f.codes[f.forCPU()]; {
+	case f.cpuPTX == "" && f.cpuImage == "": // nvlink has made the cubins
 	case f.cpu:
-		f.add(fatbin.Goffload, f.codes[0].Arch, f.cpuImage)
-		if !f.codes[0].PTX {
-			f.files = append(f.files, f.oldest)
+		f.add(fatbin.Goffload, code.Arch, f.cpuImage)
+		if !code.PTX {
+			f.files = append(f.files, f.cpuPTX)
 		}
-	case !f.codes[0].PTX && !p.Has("-fatbin", "-dlink=") && !p.ExcludesCPU():
-		f.add(fatbin.Goffload, f.codes[0].Arch, f.oldest)
+	case code.PTX || p.ExcludesCPU():
+	case p.Has("-fatbin", "-dlink="): // a program may hand it to NVIDIA's driver, so it has only entries which that knows
+		f.add(fatbin.PTX, code.Arch, f.cpuPTX)
+	default:
+		f.add(fatbin.Goffload, code.Arch, f.cpuPTX)
 		f.step.Parts[len(f.files)-1].Unlowered = true
 	}
 	p.step(f.source, "bundle", f.step, f.files, output)

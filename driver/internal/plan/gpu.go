@@ -172,7 +172,7 @@ func (o ptxasOptions) forJIT() string {
 }
 
 // assemble runs ptxas, which the caller knows to be installed.
-func (p *planner) assemble(c pass, options ptxasOptions, arch target.Arch, ptx, cubin string) {
+func (p *planner) assemble(c pass, options ptxasOptions, arch target.Arch, ptx, cubin string, needs ...string) {
 	toolkit, _ := p.Tools.CUDA()
 	optimize := map[bundler.Debug][]string{
 		bundler.NoDebug: {"-O3"}, bundler.Lines: {"-O3", "-lineinfo"}, bundler.FullDebug: {"-O0", "-g"},
@@ -180,7 +180,7 @@ func (p *planner) assemble(c pass, options ptxasOptions, arch target.Arch, ptx, 
 	if slices.ContainsFunc(options.users, ptxasLevel().MatchString) { // it warns of a second one
 		optimize = optimize[1:]
 	}
-	j := p.repeatable(p.command(c.source, "assemble", nil, []string{ptx}, cubin), c.source)
+	j := p.repeatable(p.command(c.source, "assemble", nil, append(needs, ptx), cubin), c.source)
 	j.Target = c.target()
 	j.Argv = slices.Concat([]string{toolkit.Ptxas, "-m64", "--gpu-name", arch.Name}, optimize, options.users, []string{"--output-file", cubin, ptx})
 }

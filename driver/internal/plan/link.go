@@ -15,10 +15,11 @@ import (
 
 // A linkPlan is a link being planned.
 type linkPlan struct {
-	cuda, openMP bool
-	cxx          bool
-	sources      []*source
-	runtimes     steps.ChooseRuntimes
+	cuda, openMP  bool
+	cxx           bool
+	hasCompanions bool // goffload's, in place of NVIDIA's
+	sources       []*source
+	runtimes      steps.ChooseRuntimes
 
 	args  []string // so far, without the output
 	needs []string // files from other jobs
@@ -49,6 +50,9 @@ func (p *planner) finishLink(l *linkPlan) error {
 		if a.Name == "" {
 			a.Words, a.To, rest = []string{rest[0].output}, cmdline.Link, rest[1:]
 			inputs = append(inputs, a.Words...)
+		}
+		if a.Companion() != "" && !l.hasCompanions {
+			a.Runtime = target.Plain
 		}
 		if a.Runtime == target.Plain && a.Reaches(cmdline.Link, target.Arch{}) {
 			args = append(args, a)
@@ -128,7 +132,7 @@ func (p *planner) addRuntimes(l *linkPlan) error {
 			return err
 		}
 	}
-	if len(l.runtimes.ABIs) == 0 {
+	if len(l.runtimes.ABIs) == 0 && !l.hasCompanions {
 		return nil
 	}
 	l.runtimes.Sources, l.runtimes.Library = l.sourceNames(), p.Has("-shared")

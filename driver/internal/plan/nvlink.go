@@ -7,6 +7,7 @@ import (
 
 	"goffload/bundler/fatbin"
 	"goffload/driver/internal/steps"
+	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
 )
 
@@ -50,12 +51,28 @@ func (p *planner) linkWithNVLink(l *linkPlan, f *fatbinary, ours bool) (inputs [
 			}
 			registered = []string{cubin + ".registered"}
 			j := p.command(nil, "nvlink", nil, files, cubin, registered[0])
-			j.Target, j.Argv = arch.Name, slices.Concat([]string{
-				filepath.Join(filepath.Dir(toolkit.Ptxas), "nvlink"), "-m64", "-cpu-arch=X86_64", "--arch=" + arch.Name,
-				"--ignore-host-info", "--register-link-binaries=" + registered[0], "-o", cubin,
-			}, files)
+			j.Target, j.Argv = arch.Name, slices.Concat(nvlink(toolkit, arch), []string{"--register-link-binaries=" + registered[0], "-o", cubin}, files)
 			f.add(fatbin.Cubin, arch, cubin)
 		}
 	}
 	return append(registered, manifest...), nil
+}
+
+// assembleProgram is assemble for a link's PTX, which may launch kernels.
+func (p *planner) assembleProgram(c pass, options ptxasOptions, arch target.Arch, ptx, cubin string) {
+	toolkit, _ := p.Tools.CUDA() // it has ptxas
+	if toolkit.DeviceRuntime == "" {
+		p.assemble(c, options, arch, ptx, cubin)
+		return
+	}
+	choice, own := cubin+".options", cubin+".o.cubin"
+	p.step(nil, "choose how to assemble", steps.ChooseAssembly{}, []string{ptx}, choice).Target = arch.Name
+	options.users = append(slices.Clip(options.users), "--options-file", choice)
+	p.assemble(c, options, arch, ptx, own, choice)
+	link := steps.LinkDeviceRuntime{NVLink: nvlink(toolkit, arch), Library: toolkit.DeviceRuntime}
+	p.step(nil, "link the device runtime", link, []string{ptx, own}, cubin).Target = arch.Name
+}
+
+func nvlink(toolkit *toolchain.CUDA, arch target.Arch) []string {
+	return []string{filepath.Join(filepath.Dir(toolkit.Ptxas), "nvlink"), "-m64", "-cpu-arch=X86_64", "--arch=" + arch.Name, "--ignore-host-info"}
 }

@@ -3,8 +3,10 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
@@ -28,6 +30,31 @@ func (p *planner) findRuntimes(l *linkPlan) error {
 			return err
 		}
 	}
+	return p.findCompanions(l)
+}
+
+// findCompanions puts goffload's driver API, cuBLAS and their kin before NVIDIA's. The program
+// then depends on those only if it calls a function that is newer than goffload.
+func (p *planner) findCompanions(l *linkPlan) error {
+	named := slices.DeleteFunc(slices.Clone(p.Args), func(a cmdline.Arg) bool { return a.Companion() == "" })
+	if l.hasCompanions = len(named) > 0 && p.Runtime != "vendor" && !p.Has("-static"); !l.hasCompanions {
+		return nil
+	}
+	r, err := p.installRuntime()
+	if err != nil {
+		return err
+	}
+	var dirs []string
+	if toolkit, _ := p.Tools.CUDA(); toolkit != nil { // the link reports any error
+		dirs = toolkit.LibDirs
+	}
+	ours, theirs := []string{r.path(runtime.Loader), r.linker}, []string{"-Wl,--push-state,--as-needed"}
+	for _, a := range named {
+		if ours = append(ours, r.path(runtime.Companion(a.Companion()))); p.CanFind(a, dirs) {
+			theirs = append(theirs, a.Words...)
+		}
+	}
+	l.needs, l.runtimes.Companions = append(l.needs, r.needs...), slices.Concat(ours, theirs, []string{"-Wl,--pop-state", "-ldl", "-lpthread"})
 	return nil
 }
 

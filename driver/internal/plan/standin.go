@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"goffload/driver/internal/toolchain"
 	"goffload/headers"
 	"goffload/runtime"
+	"goffload/runtime/api"
 )
 
 // OptionsFile keeps a build with the tools that it was configured for. Options in its
@@ -107,7 +109,7 @@ func addBuiltinHeaders(to map[string][]byte) error {
 	return err
 }
 
-// replaceCudart has both of cudart's names lead any linker to goffload's runtime, whose weak symbols
+// replaceCudart has both of cudart's names, and those of its companions, lead any linker to goffload's runtime, whose weak symbols
 // give way if the program needs NVIDIA's after all. It returns the files that the step's commands make.
 func (p *planner) replaceCudart(step *steps.Install, toolkit *toolchain.CUDA) ([]string, error) {
 	const archive = "libgoffload_cudart.a"
@@ -118,8 +120,23 @@ func (p *planner) replaceCudart(step *steps.Install, toolkit *toolchain.CUDA) ([
 	front, _ := runtime.CUDA(toolchain.VersionOf(toolkit).Major)
 	step.Needs = r.needs
 	step.Commands = [][]string{
-		{p.Tools.Clang.Path, "-r", "-nostdlib", r.path(runtime.Loader), r.path(front), r.linker, "-o", "cudart.o"},
-		{"ar", "rcsD", "lib64/" + archive, "cudart.o"},
+		{p.Tools.Clang.Path, "-r", "-nostdlib", r.path(runtime.Loader), r.linker, "-o", "loader.o"},
+		{"ar", "rcsD", "lib64/" + archive, "loader.o", r.path(front)},
+	}
+	for _, l := range api.Companions {
+		name := "lib64/lib" + l.Name + ".so"
+		script := linkerScript(archive)
+		theirs := step.Links[name]
+		if stubs := step.Links["lib64/stubs"]; l == api.Driver && stubs != "" {
+			theirs = cmp.Or(theirs, cmdline.FindShared("libcuda.so", []string{stubs}))
+		}
+		if theirs != "" {
+			script = fmt.Appendf(script, "INPUT(AS_NEEDED(\"%s\"))\n", theirs)
+		} else if toolkit == nil || l != api.Driver {
+			continue
+		}
+		delete(step.Links, name)
+		step.Files[name], step.Commands[1] = script, append(step.Commands[1], r.path(runtime.Companion(l.Name)))
 	}
 	libraries := []string{archive} // which a linker looks for beside the script
 	if p.Runtime != "go" && toolkit != nil && toolkit.StaticRuntime != "" {

@@ -3,6 +3,7 @@ package steps
 import (
 	"context"
 	"os"
+	"slices"
 
 	"goffload/bundler"
 	"goffload/bundler/cpuimage"
@@ -40,6 +41,7 @@ type Fatbinary struct {
 func (s Fatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
 	var entries []fatbin.Entry
 	var refusal string
+	hasCubins := slices.ContainsFunc(s.Parts, func(p Part) bool { return p.Kind == fatbin.Cubin })
 	for i, part := range s.Parts {
 		entry, math, err := s.entry(part, inputs[i], inputs[len(s.Parts):], refusal)
 		if err != nil {
@@ -47,6 +49,9 @@ func (s Fatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []strin
 		}
 		if entries = append(entries, entry); len(math) > 0 {
 			refusal = lacksMath(math, s.MathRemedy)
+		}
+		if part.Kind == fatbin.PTX && !hasCubins && callsDeviceRuntime(entry.Data) {
+			refusal = "it launches kernels from device code, which a GPU does only from machine code; rebuild with a toolkit and that GPU's --offload-arch"
 		}
 	}
 	return publish(sh, outputs[0], fatbin.Encode(entries))

@@ -46,9 +46,10 @@ var vendors = map[target.Language]struct {
 // it chooses that runtime, unless the program needs what only the vendor's has. It writes
 // two response files, for the start of the link's arguments and for their end.
 type ChooseRuntimes struct {
-	ABIs    []ABI
-	Sources map[string]string // names the inputs that this command compiles
-	Library bool              // the link makes a shared library
+	ABIs       []ABI
+	Companions []string          // arguments for the libraries that go with either of CUDA's runtimes
+	Sources    map[string]string // names the inputs that this command compiles
+	Library    bool              // the link makes a shared library
 	// Trial is the link, short of its runtimes and output. It runs if a member of an
 	// archive decides the choice, to see whether the program has that member.
 	Trial []string
@@ -97,7 +98,7 @@ func (s ChooseRuntimes) Run(ctx context.Context, sh *job.Shell, inputs, outputs 
 			last = slices.Concat(last, abi.Beside, []string{abi.Static, "-ldl", "-lrt", "-lpthread"})
 		}
 	}
-	return errors.Join(write(outputs[0], cmdline.Join(first)), write(outputs[1], cmdline.Join(once(last))))
+	return errors.Join(write(outputs[0], cmdline.Join(first)), write(outputs[1], cmdline.Join(once(append(last, s.Companions...)))))
 }
 
 // matchToolkit gives Ours the front for the headers that the objects were compiled with.

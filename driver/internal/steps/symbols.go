@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -15,12 +16,14 @@ import (
 	"goffload/driver/internal/job"
 	"goffload/internal/lazy"
 	"goffload/linker"
+	"goffload/ptx/translate"
 )
 
 // CheckResolved copies a GPU's PTX or object, unless something in it other than math is undefined, or no GPU
 // has room for it. A second input is the manifest of the Gather that it was linked from.
 type CheckResolved struct {
-	Lack string // ends the error; without it, what is undefined is left to nvlink
+	Lack             string // ends the error; without it, what is undefined is left to nvlink
+	HasDeviceRuntime bool   // as a whole program has
 }
 
 func (s CheckResolved) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
@@ -34,6 +37,9 @@ func (s CheckResolved) Run(_ context.Context, _ *job.Shell, inputs, outputs []st
 		}
 	}
 	missing, err := unresolved(code)
+	if s.HasDeviceRuntime {
+		missing = slices.DeleteFunc(missing, translate.IsInDeviceRuntime)
+	}
 	if err != nil || len(missing) == 0 || s.Lack == "" {
 		return errors.Join(err, write(outputs[0], code))
 	}

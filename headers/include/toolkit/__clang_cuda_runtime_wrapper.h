@@ -57,7 +57,12 @@
 #undef __cpp_pack_indexing
 #endif
 
-/* With this, the runtime's functions for the device would be left to NVIDIA's device link. */
+/* NVIDIA's stubs for the runtime's functions in device code only fail. Relocatable code gets real ones when it is linked. */
+#if defined(__CLANG_RDC__)
+#define __CUDACC_INTERNAL_NO_STUBS__
+#endif
+
+/* Clang's wrapper is not written for this. */
 #pragma push_macro("__CUDACC_RDC__")
 #undef __CUDACC_RDC__
 #include "goffload/hide_clang.h"

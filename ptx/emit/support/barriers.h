@@ -20,9 +20,10 @@ static void arrive(struct block *b, struct warp *w) {
     if (!g->lanes) continue;
     if (g->wait < WAIT_BLOCK || g->wait >= WAIT_SHUFFLE) return;
     if (g->wait == WAIT_BLOCK) g->number = g->count = 0;
-    if (g->number >= BARRIERS || g->count % WARP_SIZE)
+    if (g->count == (u32)WHOLE_CLUSTER) g->number = BARRIERS;
+    else if (g->number >= BARRIERS || g->count % WARP_SIZE)
       goffload_fault(g, GOFFLOAD_BAD_INSTRUCTION, "a barrier's number is above 15, or its count of threads is not a multiple of 32");
-    numbers |= 1u << g->number, count = g->count, stays |= g->wait != WAIT_ARRIVE;
+    numbers |= 1u << g->number, count = g->number < BARRIERS ? g->count : 0, stays |= g->wait != WAIT_ARRIVE;
   }
   if (numbers & (numbers - 1)) return;
   u32 number = (u32)__builtin_ctz(numbers);
@@ -32,11 +33,27 @@ static void arrive(struct block *b, struct warp *w) {
   if (++b->barriers[number].warps * WARP_SIZE >= count && count) pass(b, number);
 }
 
-static void release_barriers(struct block *b) {
+/* Returns whether the block still waits for others of its cluster. Its count then says that it has been seen to arrive. */
+static bool waits_for_cluster(struct block *b) {
+  struct job *job = b->job;
+  if (!b->barriers[BARRIERS].count) b->barriers[BARRIERS].count = 1, b->meetings++;
+  struct block *first = b - (b - job->blocks) % job->cluster;
+  for (struct block *other = first; other < first + job->cluster; other++)
+    if (other->is_running && other->meetings < b->meetings) return true;
+  return b->barriers[BARRIERS].count = 0, false;
+}
+
+/* Returns whether the block waits for another. */
+static bool release_barriers(struct block *b) {
   u32 living = 0, awaited = 0;
   EACH_WARP(w, b) {
     if (w->living && !w->barrier) arrive(b, w);
     living += w->living != 0, awaited |= 1u << w->barrier;
   }
-  EACH_LANE(number, awaited >> 1) if (!b->barriers[number].count && b->barriers[number].warps >= living) pass(b, number);
+  EACH_LANE(number, awaited >> 1) {
+    if (b->barriers[number].warps < living) continue;
+    if (number == BARRIERS && waits_for_cluster(b)) return true;
+    if (!b->barriers[number].count) pass(b, number);
+  }
+  return false;
 }

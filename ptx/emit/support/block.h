@@ -24,7 +24,7 @@ static void start_groups(struct block *b) {
     g->lanes = g->living = g->all_lanes, g->next = g + 1;
   }
   b->groups[job->groups - 1].next = &job->scheduler;
-  b->ready = b->groups, b->is_whole = b->is_running = true;
+  b->ready = b->groups, b->meetings = 0, b->is_whole = b->is_running = true;
 }
 
 static void clear_waits(struct block *b) {
@@ -42,7 +42,7 @@ static __attribute__((noreturn)) void report_deadlock(struct block *b) {
 /* Lists the groups whose wait is over, and returns whether any lives. */
 static __attribute__((noinline)) bool list_ready(struct block *b) {
   EACH_WARP(w, b) release_warp(w);
-  release_barriers(b);
+  bool waits_for_others = release_barriers(b);
   struct group **link = &b->ready;
   bool lives = false;
   b->is_whole = b->has_waited = true;
@@ -55,14 +55,14 @@ static __attribute__((noinline)) bool list_ready(struct block *b) {
     }
   }
   *link = &b->job->scheduler;
-  if (lives && link == &b->ready) report_deadlock(b);
+  if (lives && link == &b->ready && !waits_for_others) report_deadlock(b);
   return lives;
 }
 
 /* Returns false once all have exited. Mostly all have stopped for one reason, and the list stays as it is. */
 static inline bool step(struct block *b) {
   b->at_block = b->at_pace = b->at_exit = b->at_other = 0;
-  run_list(&b->job->scheduler, b->ready);
+  if (b->ready != &b->job->scheduler) run_list(&b->job->scheduler, b->ready);
   if (b->is_whole && !b->at_other && b->at_block + b->at_pace + b->at_exit == 1) return !b->at_exit;
   return list_ready(b);
 }

@@ -51,6 +51,7 @@ struct __attribute__((aligned(64))) block {
   const u8 *params, *params_end;
   void *workspace;
   u8 *stacks, *stacks_end;
+  const u32 *cluster;
   const char **line;
 
   struct job *job;
@@ -59,12 +60,13 @@ struct __attribute__((aligned(64))) block {
   bool is_running;
   bool has_waited; /* so its warps and barriers may hold something */
   bool is_whole; /* every living thread is on the list */
-  struct { u32 warps, count; } barriers[BARRIERS];
+  u32 meetings;  /* how often it has reached its cluster's barrier */
+  struct { u32 warps, count; } barriers[BARRIERS + 1]; /* the last is that one */
 };
 
 struct version {
   void (*run)(struct group *);
-  u32 level, lanes, needs, waits, paces, flushes;
+  u32 level, lanes, needs, waits, paces, polls, flushes;
   u64 stack_size;
   u64 stack_reserve; /* what has to be left when a function is called, if it can recurse */
 };
@@ -85,7 +87,9 @@ struct job {
   struct goffload_range *range;
   struct block *blocks;
   u32 gang, groups, warps; /* blocks that run at once, and what each has */
-  u32 at[3];               /* the next block */
+  u32 at[3];               /* the next block, or cluster */
+  u32 cluster, rank;       /* the blocks in one, and the next of those */
+  struct { u32 block[3], thread, code; } failed; /* the last call of the runtime API that has */
   void *on_fault[5];
   enum goffload_status status;
 };

@@ -21,7 +21,8 @@ static u32 threads_of(const struct goffload_launch *launch) { return launch->blo
 /* A group ends where this many threads do. */
 static u32 row_of(const struct job *job) { return job->version->needs & NEEDS_LINEAR ? threads_of(job->launch) : job->launch->block[0]; }
 
-/* Blocks with a grid-stride loop run as a gang, so that one turn of all their groups covers a long stretch of memory. */
+/* Blocks with a grid-stride loop run as a gang, so that one turn of all their groups covers a long stretch of memory.
+ * So do those that may wait for one another: a cluster, or a worker's share of a grid that polls. */
 static void count(struct job *job, u64 most_blocks) {
   enum { GANG_THREADS = 1024, GANG_GROUPS = 256 };
   const struct version *v = job->version = choose(job->kernel, job->launch, job->range->level);
@@ -29,6 +30,10 @@ static void count(struct job *job, u64 most_blocks) {
   job->groups = threads / row * ((row + v->lanes - 1) / v->lanes);
   job->warps = !v->waits ? 0 : v->lanes == 1 ? (threads + WARP_SIZE - 1) / WARP_SIZE : job->groups;
   u32 gang = v->paces ? __builtin_elementwise_min(GANG_THREADS / threads, GANG_GROUPS / job->groups) : 1;
+  const struct goffload_range *r = job->range;
+  job->cluster = r->cluster[0] * r->cluster[1] * r->cluster[2];
+  if (v->polls && r->share) gang = r->share;
+  else if (job->cluster > 1) gang = job->cluster;
   job->gang = gang < 1 ? 1 : gang < most_blocks ? gang : (u32)most_blocks;
 }
 
@@ -80,15 +85,25 @@ static void lay_out(struct job *job) {
         .worker = l->worker, .workers = l->workers, .level = job->range->level,
         .dynamic_offset = job->kernel->dynamic_offset, .dynamic_size = l->dynamic_shared, .shared_size = (u32)shared_of(job),
         .shared = l->shared + MARGIN + i * shared_of(job), .params = l->params, .params_end = l->params + job->kernel->exported.params_size,
-        .workspace = l->grid_workspace, .stacks = stacks, .stacks_end = stacks + stacks_of(job), .line = &job->range->line,
+        .workspace = l->grid_workspace, .stacks = stacks, .stacks_end = stacks + stacks_of(job), .cluster = job->range->cluster, .line = &job->range->line,
         .job = job, .groups = groups + i * job->groups, .warps = warps + i * job->warps,
     };
     lay_out_groups(&job->blocks[i], stacks + i * job->groups * job->version->stack_size);
   }
 }
 
+static __attribute__((noinline)) void take_place_in_cluster(struct job *job, struct block *b) {
+  const u32 *size = job->range->cluster;
+  u32 *at = job->at, rank = job->rank;
+  for (int i = 0; i < 3; rank /= size[i++]) b->at[i] = at[i] * size[i] + rank % size[i];
+  b->start = b->at[0] * b->size[0];
+  if (++job->rank < job->cluster) return;
+  if (job->rank = 0, ++at[0] == b->grid[0] / size[0] && (at[0] = 0, ++at[1] == b->grid[1] / size[1])) at[1] = 0, at[2]++;
+}
+
 /* Gives a block the next place in the grid. */
 static void take_place(struct job *job, struct block *b) {
+  if (__builtin_expect(job->cluster > 1, 0)) return take_place_in_cluster(job, b);
   u32 *at = job->at;
   b->at[0] = at[0], b->at[1] = at[1], b->at[2] = at[2], b->start = at[0] * b->size[0];
   if (++at[0] == b->grid[0] && (at[0] = 0, ++at[1] == b->grid[1])) at[1] = 0, at[2]++;
@@ -139,10 +154,11 @@ static __attribute__((noinline)) void run(struct job *job) {
 
 int goffload_run_range(const struct kernel *k, struct goffload_launch *launch, struct goffload_range *range) {
   enum { DENORMALS_ARE_ZERO = 0x40 };
-  const u32 *grid = launch->grid;
   struct job job = {.kernel = k, .launch = launch, .range = range};
-  job.at[0] = (u32)(range->first % grid[0]), job.at[1] = (u32)(range->first / grid[0] % grid[1]), job.at[2] = (u32)(range->first / grid[0] / grid[1]);
   count(&job, range->count);
+  u32 columns = launch->grid[0] / range->cluster[0], rows = launch->grid[1] / range->cluster[1];
+  u64 first = range->first / job.cluster;
+  job.at[0] = (u32)(first % columns), job.at[1] = (u32)(first / columns % rows), job.at[2] = (u32)(first / columns / rows);
   lay_out(&job);
   range->block = job.blocks->at;
   bool is_guarded = k->shared_parts && __asan_poison_memory_region;
@@ -159,5 +175,5 @@ int goffload_run_range(const struct kernel *k, struct goffload_launch *launch, s
 /* The entry of version 1. */
 int goffload_run_block(const struct kernel *k, struct goffload_launch *launch, u32 x, u32 y, u32 z) {
   u64 first = ((u64)z * launch->grid[1] + y) * launch->grid[0] + x;
-  return goffload_run_range(k, launch, &(struct goffload_range){.level = launch->has_v3 ? 3 : 1, .first = first, .count = 1});
+  return goffload_run_range(k, launch, &(struct goffload_range){.level = launch->has_v3 ? 3 : 1, .first = first, .count = 1, .cluster = {1, 1, 1}});
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 )
@@ -20,8 +21,8 @@ func Check(call string, err error) {
 }
 
 // CheckRelease is Check for a call that gives something back. At exit the driver may have taken it already.
-func CheckRelease(call string, err error, harmless ...device.Code) {
-	if !errors.Is(err, device.ShuttingDown) && !slices.Contains(harmless, device.CodeOf(err)) {
+func CheckRelease(call string, err error, harmless ...cu.Code) {
+	if !errors.Is(err, cu.ShuttingDown) && !slices.Contains(harmless, cu.CodeOf(err)) {
 		Check(call, err)
 	}
 }
@@ -66,12 +67,12 @@ func (h *Handles[T]) Remove(call string, handle uintptr) T {
 
 // A Module is an image on a device.
 type Module struct {
-	device.Module
+	*device.Module
 	kernels sync.Map // handles, by name
 }
 
 type imageKey struct {
-	device device.Device
+	device *device.Device
 	digest [sha256.Size]byte
 }
 
@@ -86,7 +87,7 @@ var (
 )
 
 // Load returns the handle of a module. It goes by the contents, since a JIT reuses addresses.
-func Load(call string, d device.Device, image device.Image) uintptr {
+func Load(call string, d *device.Device, image device.Image) uintptr {
 	key := imageKey{d, sha256.Sum256(image.Bare)}
 	if image.Bare == nil {
 		key.digest = sha256.Sum256(image.Fatbinary)

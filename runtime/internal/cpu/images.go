@@ -5,13 +5,16 @@ import "C"
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"goffload/bundler/cpuimage"
 	"goffload/bundler/fatbin"
-	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/lowering"
 )
@@ -34,42 +37,90 @@ func isNative(code []byte) bool {
 	return isELF(code) && len(code) > machine && code[machine] == x86
 }
 
+const elfHeaderSize = 64
+
+// binarySize returns that of a fatbinary or an ELF file, from its header, or else zero.
+func binarySize(header []byte) int {
+	if size, err := fatbin.Size(header); err == nil {
+		return size
+	}
+	var h struct {
+		_                                  [32]byte
+		Phoff, Shoff                       uint64
+		_                                  [6]byte
+		Phentsize, Phnum, Shentsize, Shnum uint16
+	}
+	if _, err := binary.Decode(header, binary.LittleEndian, &h); err != nil || !isELF(header) {
+		return 0
+	}
+	const limit = 1 << 40
+	return int(max(min(h.Shoff, limit)+uint64(h.Shnum)*uint64(h.Shentsize), min(h.Phoff, limit)+uint64(h.Phnum)*uint64(h.Phentsize)))
+}
+
+// imageAt returns what the driver's calls are given without a size: a fatbinary, its wrapper, an ELF file or PTX.
+func imageAt(first *byte) []byte {
+	switch start := textAt(first); {
+	case strings.HasPrefix(start, fatbin.WrapperMagic):
+		return imageAt((*[2]*byte)(unsafe.Pointer(first))[1])
+	case strings.HasPrefix(start, fatbin.Magic):
+		return unsafe.Slice(first, binarySize(unsafe.Slice(first, fatbin.HeaderSize)))
+	case isELF([]byte(start)):
+		return unsafe.Slice(first, binarySize(unsafe.Slice(first, elfHeaderSize)))
+	default:
+		return []byte(start)
+	}
+}
+
+// sources has the PTX of the cubins that the process has compiled, by their digests.
+var sources sync.Map
+
+// KeepSource lets a cubin be loaded, by way of the PTX that it was made from.
+func KeepSource(cubin, ptx []byte) { sources.Store(sha256.Sum256(imageAt(&cubin[0])), ptx) }
+
 // lowered returns the CPU image of anything but a native one, and the PTX for any kernels that it lacks.
-func lowered(image device.Image) (entry *cpuimage.Entry, source *lowering.Source, err error) {
-	if isELF(image.Bare) {
-		return nil, nil, device.NoImageForDevice.Explain("it is a GPU's machine code, and the CPU runs only PTX")
-	}
-	if image.Bare != nil {
-		if entry, err = lowering.NewSource(bytes.TrimRight(image.Bare, "\x00"), level()).Whole(); err != nil {
-			return nil, nil, device.NoImageForDevice.Explain("its PTX has no CPU image, and %v", err)
+func lowered(image []byte) (entry *cpuimage.Entry, source *lowering.Source, err error) {
+	if isELF(image) {
+		ptx, known := sources.Load(sha256.Sum256(image))
+		if !known {
+			return nil, nil, cu.NoImageForDevice.Explain("it is a GPU's machine code, and the CPU runs only PTX")
 		}
-		return entry, nil, nil
+		image = ptx.([]byte)
 	}
-	entries, _, err := fatbin.Decode(image.Fatbinary)
+	if !bytes.HasPrefix(image, []byte(fatbin.Magic)) {
+		if !bytes.Contains(image, []byte(".version")) {
+			return nil, nil, cu.InvalidImage
+		}
+		source = lowering.NewSource(image, level())
+		if entry, err = source.Module(); err != nil {
+			return nil, nil, cu.InvalidPTX.Explain("its PTX has no CPU image, and %v", err)
+		}
+		return entry, source, nil
+	}
+	entries, _, err := fatbin.Decode(image)
 	var own *cpuimage.Entry
 	if err == nil {
 		own, err = cpuimage.Find(entries)
 	}
 	switch hasImage := own != nil && own.Image != nil; {
 	case err != nil:
-		return nil, nil, device.InvalidImage.Explain("%v", err)
+		return nil, nil, cu.InvalidImage.Explain("%v", err)
 	case hasImage && own.Revision >= cpuimage.Revision:
 		return own, nil, nil
 	default:
-		source = lowering.NewSource(lowering.PTX(image.Fatbinary), level())
+		source = lowering.NewSource(lowering.PTX(image), level())
 		if entry, err = source.Module(); err == nil {
 			return entry, source, nil
-		} else if hasImage { // it is older than it could be
+		} else if hasImage && own.Revision == 0 { // it is of version 1
 			return own, nil, nil
 		}
-		return nil, nil, device.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err)
+		return nil, nil, cu.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err)
 	}
 }
 
 func open(code []byte) (libc.Library, error) {
 	library, err := libc.OpenImage(code)
 	if err != nil {
-		return library, device.InvalidImage.Explain("cannot load its CPU image: %v", err)
+		return library, cu.InvalidImage.Explain("cannot load its CPU image: %v", err)
 	}
 	if libc.Tracing() {
 		libc.Report("load a CPU image of %d bytes", len(code))
@@ -82,23 +133,27 @@ func description(library libc.Library) *C.struct_goffload_module {
 	return libc.At[C.struct_goffload_module](library.Symbol(cpuimage.ModuleSymbol))
 }
 
+func kernelsApart(info *C.struct_goffload_module) []string {
+	return strings.Fields(C.GoString(info.kernels_apart))
+}
+
 // lowerKernel returns the address of a kernel's descriptor, in a module whose kernels have an image each.
 func (m *module) lowerKernel(name string) (uintptr, error) {
 	m.lowering.Lock()
 	defer m.lowering.Unlock()
-	library, loaded := m.kernels[name]
+	library, loaded := m.parts[name]
 	if !loaded {
-		if !slices.Contains(strings.Fields(C.GoString(m.info.kernels_apart)), name) {
-			return 0, device.NotFound
+		if !slices.Contains(m.kernelNames, name) {
+			return 0, cu.NotFound
 		}
 		entry, err := m.source.Kernel(name)
 		if err != nil {
-			return 0, device.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err)
+			return 0, cu.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err)
 		}
 		if library, err = open(entry.Image); err != nil {
 			return 0, err
 		}
-		description(library).symbols, m.kernels[name] = m.info.symbols, library
+		description(library).symbols, m.parts[name] = m.info.symbols, library
 	}
 	return library.Symbol(cpuimage.KernelPrefix + name), nil
 }

@@ -1,142 +1,192 @@
 package cpu
 
-// #include "pool.h"
-import "C"
-
 import (
-	"fmt"
-	"runtime"
+	"cmp"
 	"slices"
 	"sync"
 	"unsafe"
 
-	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
 
-// A grid is a launch of a lowered kernel, with a copy of its arguments.
-type grid struct {
-	kernel    *loweredKernel
-	request   C.struct_goffload_request
-	arguments [][2]uint64 // aligned as any parameter can ask
+// A launch is one of a lowered kernel, with a copy of its arguments.
+type launch struct {
+	kernel               *kernel
+	grid, block, cluster cu.Dim
+	shared               uint32
+	arguments            [][2]uint64 // aligned as any parameter can ask
+	attributes           attributeSet
+
+	cooperative bool
+	resident    bool // the device holds all its blocks
+	runsOnce    bool // and is then used again
 }
 
-var grids = sync.Pool{New: func() any { return new(grid) }}
+var launches = sync.Pool{New: func() any { return new(launch) }}
 
-func (k *loweredKernel) check(l *device.Launch) error {
-	required := *(*[3]uint32)(unsafe.Pointer(&k.info.required_block))
+func launchCalls() abi.Calls {
+	return abi.Calls{
+		"cuLaunchKernel": func(function uintptr, gx, gy, gz, bx, by, bz, shared uint32, s cu.Stream, pointers, extra uintptr) error {
+			return launchWith(&cu.LaunchConfig{Grid: cu.Dim{gx, gy, gz}, Block: cu.Dim{bx, by, bz}, Shared: shared, Stream: s}, function, pointers, extra)
+		},
+		"cuLaunchCooperativeKernel": func(function uintptr, gx, gy, gz, bx, by, bz, shared uint32, s cu.Stream, pointers uintptr) error {
+			c := cu.LaunchConfig{Grid: cu.Dim{gx, gy, gz}, Block: cu.Dim{bx, by, bz}, Shared: shared, Stream: s}
+			return launchWith(c.Cooperating(), function, pointers, 0)
+		},
+		"cuLaunchKernelEx": func(c *cu.LaunchConfig, function, pointers, extra uintptr, usual cu.Stream) error {
+			if c.Stream == 0 && usual == cu.BlockingPerThread {
+				c = new(*c)
+				c.Stream = cu.PerThreadStream
+			}
+			return launchWith(c, function, pointers, extra)
+		},
+	}
+}
+
+// launchWith returns nil for a kernel that starts and then fails. As on a GPU, the calls that follow return its error.
+func launchWith(c *cu.LaunchConfig, function, pointers, extra uintptr) error {
+	var native uintptr
+	err := withQueue(c.Stream, func(q *queue) error {
+		k, err := findKernel(function)
+		if err != nil || k.module.context != q.context {
+			return cmp.Or[error](err, cu.InvalidHandle)
+		}
+		if native = k.native; native != 0 {
+			return nil
+		}
+		l := launches.Get().(*launch)
+		*l = launch{kernel: k, grid: c.Grid, block: c.Block, shared: c.Shared, arguments: l.arguments, runsOnce: q.capture == nil}
+		if err := cmp.Or(l.setAttributes(c.AttributeList()), l.check(), l.pack(pointers, extra)); err != nil {
+			return err
+		}
+		if err := q.submit(l); err != nil {
+			return err
+		}
+		return q.recordEvents(c.AttributeList())
+	})
+	if err != nil || native == 0 {
+		return err
+	}
+	buffer := bufferAmong(extra)
+	words := unsafe.Slice((*uintptr)(unsafe.Pointer(unsafe.SliceData(buffer))), len(buffer)/8)
+	if len(words) > libc.MaxArguments {
+		return cu.InvalidValue.Explain("it takes %d arguments, and the limit is %d", len(words), libc.MaxArguments)
+	}
+	libc.Call(native, words...)
+	return nil
+}
+
+// recordEvents does so when the kernel has ended, which is the latest that they allow.
+func (q *queue) recordEvents(attributes []cu.LaunchAttribute) error {
+	for _, a := range attributes {
+		if a.ID == cu.ProgrammaticEvent || a.ID == cu.CompletionEvent {
+			e, err := find[*event](*(*uintptr)(unsafe.Pointer(&a.Value)))
+			if err != nil {
+				return err
+			}
+			if err := e.record(q, 0); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *launch) setAttributes(attributes []cu.LaunchAttribute) (err error) {
+	for _, a := range attributes {
+		if a.ID == cu.DeviceUpdatable && a.Value[0] != 0 {
+			return cu.Missing("nodes that device code updates")
+		}
+		if a.ID != 0 {
+			err = cmp.Or(err, l.attributes.set(a.ID, &a.Value))
+		}
+	}
+	if l.cluster = l.kernel.cluster; l.attributes != nil {
+		l.cooperative = l.attributes[cu.Cooperative][0] != 0
+		if asked := l.attributes[cu.ClusterDimensions]; asked[0] != 0 {
+			l.cluster = cu.Dim(asked[:3])
+		}
+	}
+	return err
+}
+
+func (l *launch) check() error {
+	k, threads := l.kernel, l.block.Count()
+	required := *(*cu.Dim)(unsafe.Pointer(&k.info.required_block))
 	switch {
 	case k.info.refusal != nil:
-		return device.NotSupported.Explain("it cannot run on the CPU device, which does not support %s; run it on a GPU",
-			C.GoString(k.info.refusal))
+		return cu.NotSupported.Explain("it cannot run on the CPU device, which does not support %s; run it on a GPU",
+			textAt((*byte)(unsafe.Pointer(k.info.refusal))))
 	case k.info.static_shared > maxShared:
-		return device.InvalidValue.Explain("it has %d bytes of static shared memory, and CUDA allows %d; make them dynamic",
-			k.info.static_shared, maxShared)
-	case exceeds(l.Grid, device.MaxGridX) || exceeds(l.Block, device.MaxBlockX) || l.Threads() > maxThreads:
-		return device.InvalidValue.Explain("no GPU takes a grid of %v with blocks of %v; divide the work otherwise", l.Grid, l.Block)
-	case l.Threads() > uint64(k.maxThreads()), l.Threads() == 0, l.Blocks() == 0,
-		required[0] != 0 && l.Block != required,
-		l.Shared > uint64(k.maxDynamicShared.Load()),
-		l.Pointers == 0 && len(l.Words) < int(k.info.param_count):
-		return device.InvalidValue
+		return cu.InvalidValue.Explain("it has %d bytes of static shared memory, and CUDA allows %d; make them dynamic", k.info.static_shared, maxShared)
+	case exceeds(l.grid, cu.MaxGridX) || exceeds(l.block, cu.MaxBlockX) || threads > maxThreads:
+		return cu.InvalidValue.Explain("no GPU takes a grid of %v with blocks of %v; divide the work otherwise", l.grid, l.block)
+	case threads > k.maxThreads(), threads == 0, l.grid.Count() == 0, required[0] != 0 && l.block != required, int64(l.shared) > int64(k.maxDynamicShared):
+		return cu.InvalidValue
+	}
+	if l.resident = l.grid.Count() <= l.capacity(); l.cooperative && !l.resident {
+		return cu.GridTooLarge.Explain("a cooperative launch can have %d such blocks on this CPU; ask cudaOccupancyMaxActiveBlocksPerMultiprocessor", l.capacity())
+	}
+	return l.checkCluster()
+}
+
+func (l *launch) checkCluster() error {
+	k, size := l.kernel, l.cluster
+	switch {
+	case size == cu.Dim{} && !k.needsCluster:
+		return nil
+	case size.Count() > 1 && (arch.sm < firstWithClusters || k.module.info == nil):
+		return cu.InvalidClusterSize.Explain("clusters need code for sm_90; rebuild with --offload-arch=sm_90")
+	case size.Count() == 0, size.Count() > k.maxCluster(), k.cluster[0] != 0 && size != k.cluster,
+		l.grid[0]%size[0] != 0, l.grid[1]%size[1] != 0, l.grid[2]%size[2] != 0:
+		return cu.InvalidClusterSize
 	}
 	return nil
 }
 
 // exceeds compares sizes with the three attributes that limit them.
-func exceeds(sizes [3]uint32, first device.Attribute) bool {
-	for i, size := range sizes {
-		if int(size) > attributes[first+device.Attribute(i)] {
-			return true
-		}
-	}
-	return false
+func exceeds(sizes cu.Dim, first cu.Attribute) bool {
+	limits := attributes[first:]
+	return sizes[0] > uint32(limits[0]) || sizes[1] > uint32(limits[1]) || sizes[2] > uint32(limits[2])
 }
 
-// isCooperative refuses the attributes that the device cannot honour.
-func isCooperative(l *device.Launch) (cooperative bool, err error) {
-	for _, a := range l.Attributes {
-		switch {
-		case a.ID == device.Cooperative:
-			cooperative = a.Value[0] != 0
-		case a.ID == device.ClusterDimensions && slices.Max(a.Value[:3]) > 1:
-			return false, device.NotSupported.Explain("the CPU device does not support clusters; run it on a GPU")
-		case a.ID == device.ProgrammaticEvent || a.ID == device.CompletionEvent:
-			return false, device.NotSupported.Explain("the CPU device does not support events among a launch's attributes; use cudaEventRecord")
+// bufferAmong returns the arguments that a launch's extra options hold.
+func bufferAmong(extra uintptr) []byte {
+	var values [cu.ExtraBufferSize + 1]uintptr
+	for ; extra != 0; extra += 16 {
+		key := *libc.At[uintptr](extra)
+		if key == cu.ExtraEnd || key > cu.ExtraBufferSize {
+			break
 		}
+		values[key] = *libc.At[uintptr](extra + 8)
 	}
-	if limit := attributes[device.Multiprocessors]; cooperative && l.Blocks() > uint64(limit) {
-		return false, device.GridTooLarge.Explain("a cooperative launch can have %d blocks on this CPU, one for each multiprocessor", limit)
+	if values[cu.ExtraBufferSize] == 0 {
+		return nil
 	}
-	return cooperative, nil
+	return libc.Slice[byte](values[cu.ExtraBuffer], *libc.At[int](values[cu.ExtraBufferSize]))
 }
 
-// pack lays the arguments out as the kernel's parameter space.
-func (g *grid) pack(l *device.Launch) {
-	info := g.kernel.info
-	g.arguments = slices.Grow(g.arguments[:0], 1+int(info.params_size)/16)[:1+info.params_size/16]
-	packed := unsafe.Slice((*byte)(unsafe.Pointer(&g.arguments[0])), info.params_size)
-	for i, p := range unsafe.Slice(info.params, info.param_count) {
-		if to := packed[p.offset:][:p.size]; l.Pointers != 0 {
-			copy(to, libc.Slice[byte](libc.Slice[uintptr](l.Pointers, i+1)[i], len(to)))
-		} else {
-			copy(to, (*[8]byte)(unsafe.Pointer(&l.Words[i]))[:])
-		}
-	}
+// space returns the kernel's parameter space.
+func (l *launch) space() []byte {
+	size := int(l.kernel.info.params_size)
+	l.arguments = slices.Grow(l.arguments[:0], 1+size/16)[:1+size/16]
+	return unsafe.Slice((*byte)(unsafe.Pointer(&l.arguments[0])), size)
 }
 
-// Launch returns nil for a kernel that starts and then fails. As on a GPU, the
-// calls that follow return its error.
-func (k *loweredKernel) Launch(l device.Launch) error {
-	cooperative, err := isCooperative(&l)
-	if err == nil {
-		err = k.check(&l)
+func (l *launch) pack(pointers, extra uintptr) error {
+	space := l.space()
+	if pointers == 0 {
+		return require(copy(space, bufferAmong(extra)) == len(space))
 	}
-	if err != nil {
-		return err
-	}
-	g := grids.Get().(*grid)
-	g.kernel, g.request = k, C.struct_goffload_request{
-		grid:           *(*[3]C.goffload_u32)(unsafe.Pointer(&l.Grid)),
-		block:          *(*[3]C.goffload_u32)(unsafe.Pointer(&l.Block)),
-		dynamic_shared: C.goffload_u32(l.Shared), workers: C.goffload_u32(runtime.NumCPU()), cooperative: C.bool(cooperative),
-		level: C.goffload_u32(level()), has_ranges: k.module.info != nil,
-	}
-	g.pack(&l)
-	return k.module.device.withQueue(l.Stream, func(q *queue) error {
-		if q.device != k.module.device {
-			return device.InvalidHandle
+	for i, p := range l.kernel.parameters() {
+		if copy(space[p.offset:][:p.size], libc.Slice[byte](libc.Slice[uintptr](pointers, i+1)[i], int(p.size))) < int(p.size) {
+			return cu.InvalidValue
 		}
-		return q.submit(g)
-	})
+	}
+	return require(extra == 0)
 }
 
-var faults = map[C.int]device.Code{
-	C.GOFFLOAD_NO_MEMORY:        device.LaunchFailed,
-	C.GOFFLOAD_BAD_ADDRESS:      device.IllegalAddress,
-	C.GOFFLOAD_TRAPPED:          device.LaunchFailed,
-	C.GOFFLOAD_DEADLOCKED:       device.LaunchFailed,
-	C.GOFFLOAD_ASSERTION_FAILED: device.AssertionFailed,
-	C.GOFFLOAD_BAD_INSTRUCTION:  device.IllegalInstruction,
-	C.GOFFLOAD_STACK_OVERFLOW:   device.StackOverflow,
-}
-
-func (g *grid) run() {
-	defer grids.Put(g)
-	k := g.kernel
-	if k.module.device.failure() != nil {
-		return
-	}
-	outcome := C.goffload_run_grid(k.info, g.request, (*C.uchar)(unsafe.Pointer(&g.arguments[0])))
-	if outcome.status != C.GOFFLOAD_DONE {
-		cause := C.GoString(outcome.cause)
-		if outcome.status == C.GOFFLOAD_BAD_ADDRESS {
-			cause = fmt.Sprintf("it accessed the bad address %#x; build with -lineinfo to see the line", outcome.address)
-			if outcome.line != nil {
-				cause = fmt.Sprintf("it accessed the bad address %#x at %s", outcome.address, C.GoString(outcome.line))
-			}
-		}
-		libc.Report("kernel %s failed in block (%d, %d, %d): %s", k.name, outcome.block[0], outcome.block[1], outcome.block[2], cause)
-		k.module.device.fault.Store(int32(faults[outcome.status]))
-	}
-}
+func (*launch) kind() cu.NodeType  { return cu.KernelType }
+func (l *launch) enqueue(q *queue) { q.push(l) }

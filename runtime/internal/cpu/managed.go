@@ -5,80 +5,56 @@ import "C"
 
 import (
 	"goffload/bundler/cpuimage"
-	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/ranges"
 )
 
-// A managedVariable lies outside any image, since all the devices that load one share it.
-type managedVariable struct {
-	managedKey
-	address uintptr
-	size    uint64
-	device  *cpu // the first to load it
-	users   int
+// managedVariables lie outside any image, since the modules of a library share them.
+type managedVariables map[string]ranges.Range
+
+// A managedSlot is an image's initial value of one, and the pointer through which its kernels reach it.
+type managedSlot struct {
+	name    string
+	initial ranges.Range
+	pointer *uintptr
 }
 
-type managedKey struct {
-	origin *byte // the program's copy of the image
-	name   string
-}
-
-var (
-	managedByKey     = map[managedKey]*managedVariable{}
-	managedVariables ranges.Map[*managedVariable]
-)
-
-// shareManaged points the image's kernels at the shared copies. The first to need one gives it its initial value.
-// It is called with state held, as is releaseManaged.
-func (m *module) shareManaged(key managedKey, own *C.struct_goffload_variable, pointer *uintptr) error {
-	v := managedByKey[key]
-	if v == nil {
-		const page = 4096 // the most that a variable can be aligned to
-		v = &managedVariable{managedKey: key, size: uint64(own.size), device: m.device}
-		if v.address = libc.Alloc(max(v.size, 1), page); v.address == 0 {
-			return device.OutOfMemory
+func (m *module) managedSlots(code []byte) (slots []managedSlot) {
+	for _, name := range m.exported(code, cpuimage.ManagedPrefix) {
+		pointer, _ := m.find(cpuimage.ManagedPrefix, name) // it is exported
+		if address, err := m.find(cpuimage.VariablePrefix, name); err == nil {
+			v := libc.At[C.struct_goffload_variable](address)
+			slots = append(slots, managedSlot{name, ranges.Of(uintptr(v.address), uint64(v.size)), libc.At[uintptr](pointer)})
 		}
-		libc.Copy(v.address, uintptr(own.address), v.size)
-		managedByKey[key] = v
-		managedVariables.Insert(ranges.Of(v.address, max(v.size, 1)), v)
 	}
-	v.users++
-	m.managed[key.name], *pointer = v, v.address
-	return nil
+	return slots
 }
 
-func (m *module) HasManaged() bool { return len(m.managed) > 0 }
-
-func (m *module) bindManaged(image device.Image) error {
-	for _, name := range image.Variables {
-		pointer, err := m.find(cpuimage.ManagedPrefix, name)
-		if err != nil || m.managed[name] != nil {
-			continue
+// bind points an image's kernels at the shared copies. The first to need one gives it its initial value.
+func (all managedVariables) bind(slots []managedSlot, d *device) error {
+	for _, slot := range slots {
+		if _, exists := all[slot.name]; !exists {
+			const page = 4096 // the most that a variable can be aligned to
+			size := slot.initial.Size()
+			address := libc.Alloc(max(size, 1), page)
+			if address == 0 {
+				return cu.OutOfMemory
+			}
+			libc.Copy(address, slot.initial.Start, size)
+			all[slot.name] = ranges.Of(address, size)
+			(&allocation{kind: managedVariable, device: d}).place(ranges.Of(address, max(size, 1)))
 		}
-		own, err := m.find(cpuimage.VariablePrefix, name)
-		if err != nil {
-			return err
-		}
-		state.Lock()
-		err = m.shareManaged(managedKey{&image.Fatbinary[0], name}, libc.At[C.struct_goffload_variable](own), libc.At[uintptr](pointer))
-		state.Unlock()
-		if err != nil {
-			return err
-		}
+		*slot.pointer = all[slot.name].Start
 	}
 	return nil
 }
 
-// releaseManaged frees those that no other device has, unless kernels may still be running.
-func (m *module) releaseManaged(idle bool) {
-	for _, v := range m.managed {
-		if v.users--; v.users > 0 {
-			continue
-		}
-		delete(managedByKey, v.managedKey)
-		if managedVariables.Delete(v.address); idle {
-			libc.Free(v.address)
+// release frees them, unless kernels may still be running.
+func (all managedVariables) release(idle bool) {
+	for _, r := range all {
+		if memory.Delete(r.Start); idle {
+			libc.Free(r.Start)
 		}
 	}
 }

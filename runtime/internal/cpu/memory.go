@@ -1,9 +1,11 @@
 package cpu
 
 import (
+	"cmp"
 	"math"
 
-	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/ranges"
 )
@@ -11,158 +13,178 @@ import (
 // alignment is what cudaMalloc guarantees.
 const alignment = 256
 
+// A memoryKind says where memory came from, and so how it goes.
+type memoryKind uint8
+
+const (
+	pageable   memoryKind = iota // the device does not know it
+	pinned                       // the host's
+	registered                   // the host's, and the program's own
+	managed
+	managedVariable
+	global // from here on it is the device's own
+	variable
+	pooled
+	mapped
+	ofGraph
+)
+
 type allocation struct {
-	device *cpu
-	kind   device.Memory
-	flags  uint32
-	pooled bool // by AllocIn, and so it outlasts a reset
+	ranges.Range
+	kind    memoryKind
+	device  *device
+	context *context // nil if it outlasts any
+	flags   uint32
+	id      uint64
+	advice  []advice
+	owner   any // a pool, a mapping or a graph's allocation
 }
 
-// memory is that of all the devices, which share one space of addresses.
-var memory ranges.Map[allocation]
+var (
+	// memory is that of all the devices, which share one space of addresses.
+	memory         ranges.Map[*allocation]
+	lastAllocation uint64
+	unknown        = &allocation{Range: ranges.Of(1, math.MaxUint64)}
+)
 
-func (d *cpu) Alloc(kind device.Memory, size uint64, flags uint32) (uintptr, error) {
-	return d.allocate(size, allocation{device: d, kind: kind, flags: flags})
+func (a *allocation) onHost() bool    { return a.kind == pinned || a.kind == registered }
+func (a *allocation) onDevice() bool  { return a.kind >= global }
+func (a *allocation) isManaged() bool { return a.kind == managed || a.kind == managedVariable }
+
+// place enters an allocation in the table.
+func (a *allocation) place(r ranges.Range) *allocation {
+	lastAllocation++
+	a.Range, a.id = r, lastAllocation
+	memory.Insert(r, a)
+	return a
 }
 
-func (d *cpu) allocate(size uint64, a allocation) (address uintptr, err error) {
-	err = d.locked(func() error {
-		if size > totalMemory() { // the system might promise it
-			return device.OutOfMemory
-		}
-		if address = libc.Alloc(size, alignment); address == 0 {
-			return device.OutOfMemory
-		}
-		memory.Insert(ranges.Of(address, size), a)
-		return nil
-	})
-	return address, err
-}
-
-func (d *cpu) AllocIn(s device.Stream, size uint64) (uintptr, error) {
-	owner := d
-	if err := d.withQueue(s, func(q *queue) error { owner = q.device; return nil }); err != nil {
-		return 0, err
+func (a *allocation) allocate(out *uintptr, size uint64) error {
+	if size == 0 {
+		return cu.InvalidValue
 	}
-	return owner.allocate(size, allocation{device: owner, kind: device.Global, pooled: true})
-}
-
-func (d *cpu) Register(address uintptr, size uint64, flags uint32) error {
-	return d.locked(func() error {
-		if _, _, overlaps := memory.First(ranges.Of(address, size)); overlaps {
-			return device.AlreadyRegistered
-		}
-		memory.Insert(ranges.Of(address, size), allocation{device: d, kind: device.Registered, flags: flags})
-		return nil
-	})
-}
-
-// forget takes an allocation out of the table.
-func forget(kind device.Memory, address uintptr) error {
-	r, a, ok := memory.First(ranges.Of(address, 0))
-	switch {
-	case ok && r.Start == address && (a.kind == kind || a.kind == device.Managed && kind == device.Global):
-		memory.Delete(address)
-		return nil
-	case kind == device.Registered:
-		return device.NotRegistered
+	if size > totalMemory() { // the system might promise it
+		return cu.OutOfMemory
 	}
-	return device.InvalidValue
-}
-
-// Free first waits for the work that may use the memory, as on a GPU.
-func (d *cpu) Free(kind device.Memory, address uintptr) error {
-	return d.locked(func() error {
-		for _, user := range devices {
-			if err := user.drain(); err != nil {
-				return err
-			}
-		}
-		err := forget(kind, address)
-		if err == nil && kind != device.Registered {
-			libc.Free(address)
-		}
-		return err
-	})
-}
-
-func (d *cpu) FreeIn(s device.Stream, address uintptr) error {
-	return d.withQueue(s, func(q *queue) error {
-		if err := forget(device.Global, address); err != nil {
-			return err
-		}
-		return q.submit(function(func() { libc.Free(address) }))
-	})
-}
-
-func (d *cpu) freeAll() {
-	for r, a := range memory.Overlapping(ranges.Of(0, math.MaxUint64)) {
-		if a.device != d || a.pooled {
-			continue
-		}
-		if memory.Delete(r.Start); a.kind != device.Registered {
-			libc.Free(r.Start)
-		}
+	address := libc.Alloc(size, alignment)
+	if address == 0 {
+		return cu.OutOfMemory
 	}
+	return give(out, a.place(ranges.Of(address, size)).Start)
 }
 
-// find returns what holds an address. The variables of a module count as its device's memory.
-func find(address uintptr) (ranges.Range, allocation) {
-	if r, a, ok := memory.First(ranges.Of(address, 0)); ok {
-		return r, a
+// holder returns what holds an address.
+func holder(address uintptr) *allocation {
+	if _, a, ok := memory.First(ranges.Of(address, 0)); ok {
+		return a
 	}
-	if r, v, ok := managedVariables.First(ranges.Of(address, 0)); ok {
-		return r, allocation{device: v.device, kind: device.Managed}
-	}
-	if r, m, ok := modules.First(ranges.Of(address, 0)); ok {
-		return r, allocation{device: m.device, kind: device.Global}
-	}
-	return ranges.Of(1, math.MaxUint64), allocation{kind: device.Unregistered}
+	return unknown
 }
 
-func (a allocation) onHost() bool { return a.kind == device.Pinned || a.kind == device.Registered }
+// access makes the checks that a GPU's driver does: a range must not run off
+// its allocation, and one that is said to be on the device has to be.
+func access(address uintptr, size uint64, onDevice bool) (*allocation, error) {
+	a, wanted := holder(address), ranges.Of(address, size)
+	held := a.Range
+	for a.kind == mapped && held.End < wanted.End && holder(held.End).kind == mapped {
+		held.End = holder(held.End).End
+	}
+	return a, require((a.kind != pageable || !onDevice) && held.Contains(wanted))
+}
 
 // Owns reports whether an address is in a CPU device's memory.
 func Owns(address uintptr) bool {
 	state.Lock()
 	defer state.Unlock()
-	_, a := find(address)
-	return a.kind != device.Unregistered
+	return holder(address).kind != pageable
 }
 
-func (d *cpu) Locate(address uintptr) (l device.Location, err error) {
-	err = d.locked(func() error {
-		_, a := find(address)
-		if l.Kind, l.Host = a.kind, address; a.kind != device.Unregistered {
-			l.Ordinal, l.Device = a.device.ordinal, address
-		}
-		if a.onHost() {
-			l.Kind = device.Pinned
-		} else if a.kind == device.Global {
-			l.Host = 0
-		}
-		return nil
-	})
-	return l, err
+func memoryCalls() abi.Calls {
+	return abi.Calls{
+		"cuMemAlloc_v2": func(out *uintptr, size uint64) error { return allocate(out, global, size, 0, true) },
+		"cuMemAllocPitch_v2": func(out *uintptr, pitch *uint64, width, height uint64, element uint32) error {
+			*pitch = cu.Pitch(width)
+			return allocate(out, global, cu.Product(*pitch, height), 0, element == 4 || element == 8 || element == 16)
+		},
+		"cuMemAllocManaged": func(out *uintptr, size uint64, flags uint32) error {
+			return allocate(out, managed, size, flags, flags == cu.AttachGlobal || flags == cu.AttachHost)
+		},
+		"cuMemAllocHost_v2": func(out *uintptr, size uint64) error { return allocate(out, pinned, size, 0, true) },
+		"cuMemHostAlloc": func(out *uintptr, size uint64, flags uint32) error {
+			return allocate(out, pinned, size, flags, flags&^cu.HostAllocFlags == 0)
+		},
+		"cuMemHostRegister_v2": (*context).registerMemory,
+		"cuMemFree_v2":         func(address uintptr) error { return release(global, address) },
+		"cuMemFreeHost":        func(address uintptr) error { return release(pinned, address) },
+		"cuMemHostUnregister":  func(address uintptr) error { return release(registered, address) },
+	}
 }
 
-func (d *cpu) Mapped(host uintptr) (address uintptr, flags uint32, err error) {
-	err = d.locked(func() error {
-		_, a := find(host)
-		if flags = a.flags; !a.onHost() {
-			return device.InvalidValue
+func allocate(out *uintptr, kind memoryKind, size uint64, flags uint32, valid bool) error {
+	return inCurrent(func(c *context) error {
+		if err := cmp.Or(require(valid), refuseUnsafe()); err != nil {
+			return err
 		}
-		return nil
+		return (&allocation{kind: kind, device: c.device, context: c, flags: flags}).allocate(out, size)
 	})
-	return host, flags, err
 }
 
-// Hint only checks its arguments, since all memory is equally near.
-func (d *cpu) Hint(h device.Hint, s device.Stream) error {
-	return d.withQueue(s, func(*queue) error {
-		if r, a := find(h.Address); a.kind != device.Managed || !r.Contains(ranges.Of(h.Address, h.Size)) {
-			return device.InvalidValue
+func (c *context) registerMemory(address uintptr, size uint64, flags uint32) error {
+	if address == 0 || size == 0 || flags&^cu.RegisterFlags != 0 {
+		return cu.InvalidValue
+	}
+	if _, _, overlaps := memory.First(ranges.Of(address, size)); overlaps {
+		return cu.AlreadyRegistered
+	}
+	(&allocation{kind: registered, device: c.device, context: c, flags: flags}).place(ranges.Of(address, size))
+	return nil
+}
+
+// forget takes an allocation out of the table, and returns what gives its memory back once no work uses it.
+func forget(kind memoryKind, address uintptr) (chore, error) {
+	a := holder(address)
+	switch matches := a.kind == kind || kind == global && (a.kind == managed || a.kind == pooled || a.kind == ofGraph); {
+	case kind == registered && (!matches || a.Start != address):
+		return nil, cu.NotRegistered
+	case !matches || a.Start != address:
+		return nil, cu.InvalidValue
+	case a.kind == ofGraph:
+		return a.owner.(*graphAllocation).free()
+	case a.kind == pooled:
+		a.owner.(*pool).used.add(-int64(a.Size()))
+	}
+	memory.Delete(address)
+	return func() {
+		if kind != registered {
+			libc.Free(address)
 		}
-		return nil
+	}, nil
+}
+
+func release(kind memoryKind, address uintptr) error {
+	return inCurrent(func(c *context) error {
+		if address == 0 && kind != registered {
+			return nil
+		}
+		if err := refuseUnsafe(); err != nil {
+			return err
+		}
+		if err := c.drainWith(); err != nil {
+			return err
+		}
+		giveBack, err := forget(kind, address)
+		if err == nil {
+			unlocked(giveBack)
+		}
+		return err
 	})
+}
+
+func (c *context) freeAll() {
+	for r, a := range memory.Overlapping(unknown.Range) {
+		if a.context == c && a.kind != variable {
+			giveBack, _ := forget(a.kind, r.Start) // it is there
+			giveBack()
+		}
+	}
 }

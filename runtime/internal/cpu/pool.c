@@ -39,7 +39,8 @@ struct hand {
 struct grid {
   const struct goffload_kernel *kernel;
   struct goffload_launch launch; /* with the sizes of memory that a worker needs */
-  goffload_u32 level;
+  struct goffload_range range; /* what all have in common */
+  struct goffload_child *children;
   bool has_ranges;
   goffload_u64 blocks, chunk;
   goffload_u32 places, joined, busy;
@@ -134,7 +135,7 @@ static struct goffload_outcome work(struct grid *g, struct worker *w, goffload_u
   /* The host's rounding and flushing, as after -ffast-math, are not the device's. */
   unsigned host_mode = _mm_getcsr();
   _mm_setcsr(_MM_MASK_MASK);
-  struct share s = {.grid = g, .launch = &launch, .range = {.size = sizeof s.range, .level = g->level}};
+  struct share s = {.grid = g, .launch = &launch, .range = g->range};
   struct goffload_fault fault = goffload_guarded(g->has_ranges ? run_ranges : run_blocks, &s);
   _mm_setcsr(host_mode);
   s.outcome.cause = launch.cause, s.outcome.line = s.range.line;
@@ -215,24 +216,33 @@ goffload_u32 goffload_level(void) {
 /* Finds how much memory a worker needs, and returns how many blocks the kernel would like in a chunk. */
 static goffload_u32 measure(struct grid *g) {
   struct goffload_launch *l = &g->launch;
-  if (g->has_ranges) return g->kernel->measure(g->kernel, l, &(struct goffload_range){.size = sizeof(struct goffload_range), .level = g->level});
+  if (g->has_ranges) return g->kernel->measure(g->kernel, l, &g->range);
   l->shared_size = (goffload_u64)g->kernel->shared_size + l->dynamic_shared;
   l->scratch_size = round_up(l->block[0] * l->block[1] * l->block[2], GOFFLOAD_THREAD_GRANULE) * g->kernel->thread_size;
   return 1;
 }
 
 struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, struct goffload_request r, const unsigned char *params) {
+  goffload_u64 blocks = (goffload_u64)r.grid[0] * r.grid[1] * r.grid[2];
+  if (r.cooperative && !r.has_ranges) r.workers = (goffload_u32)blocks; /* version 1 runs one block at a time */
+  bool has_clusters = r.cluster[0];
+  if (!has_clusters) r.cluster[0] = r.cluster[1] = r.cluster[2] = 1;
+  goffload_u64 cluster = r.cluster[0] * r.cluster[1] * r.cluster[2], clusters = has_clusters ? blocks / cluster : blocks;
+  goffload_u64 even = (clusters + r.workers - 1) / r.workers * cluster;
   struct grid g = {
-      .kernel = kernel, .level = r.level, .has_ranges = r.has_ranges, .blocks = (goffload_u64)r.grid[0] * r.grid[1] * r.grid[2],
+      .kernel = kernel, .has_ranges = r.has_ranges, .blocks = blocks,
+      .range = {.size = sizeof g.range, .level = r.level, .cluster = {r.cluster[0], r.cluster[1], r.cluster[2]}, .has_clusters = has_clusters,
+                .share = r.resident ? (goffload_u32)even : 0, .device = r.device, .last_child = &g.children},
       .launch = {{r.grid[0], r.grid[1], r.grid[2]}, {r.block[0], r.block[1], r.block[2]}, r.dynamic_shared,
                  .workers = r.workers, .has_v3 = r.level >= 3, .params = params, .grid_workspace = r.cooperative ? g.workspace : NULL,
                  .abandoned = &g.abandoned},
   };
-  g.places = g.blocks < r.workers ? (goffload_u32)g.blocks : r.workers;
+  g.places = clusters < r.workers ? (goffload_u32)clusters : r.workers;
   g.chunk = g.blocks / r.workers / CHUNKS_PER_WORKER;
   g.chunk = g.chunk < 1 ? 1 : g.chunk > LARGEST_CHUNK ? LARGEST_CHUNK : g.chunk;
-  goffload_u64 wished = measure(&g), even = (g.blocks + r.workers - 1) / r.workers;
+  goffload_u64 wished = measure(&g);
   if (g.chunk < wished) g.chunk = wished < even ? wished : even;
+  if (has_clusters) g.chunk = round_up(g.chunk, cluster);
   struct hand hands[g.places];
   for (goffload_u32 i = 0; i < g.places; i++) hands[i] = (struct hand){.next = i * g.chunk};
   g.hands = hands;
@@ -255,5 +265,6 @@ struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, 
   }
   if (r.cooperative) pool.promised -= helpers;
   pthread_mutex_unlock(&pool.lock);
+  g.outcome.children = g.children;
   return g.outcome;
 }

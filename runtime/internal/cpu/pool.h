@@ -10,12 +10,14 @@ struct goffload_outcome {
   const char *cause;
   goffload_u64 address; /* if it is bad */
   const char *line;     /* of that access, if the image knows */
+  struct goffload_child *children; /* the last of them */
 };
 
 struct goffload_request {
-  goffload_u32 grid[3], block[3], dynamic_shared, workers, level;
+  goffload_u32 grid[3], block[3], cluster[3], dynamic_shared, workers, level, device;
   bool has_ranges;  /* the kernel is of version 2 */
-  bool cooperative; /* every block gets a thread, and so can wait for the others */
+  bool cooperative;
+  bool resident; /* the device holds all its blocks, so they may wait for one another */
 };
 
 /* The level of x86-64 that the processor has: 1, 3 or 4. */

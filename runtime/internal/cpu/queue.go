@@ -6,24 +6,20 @@ import (
 	"sync"
 	"syscall"
 
-	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
 
-// state guards the tables of all devices, and all queues. No work runs under it.
-var (
-	state    sync.Mutex
-	progress = sync.NewCond(&state)
-)
-
-// A queue is the work of a stream. The device's servers do it. A thread that
+// A queue is the work of a stream. The context's servers do it. A thread that
 // waits for it does the work itself if it gets there first, and so is spared two wake-ups.
 type queue struct {
-	device *cpu
-	flags  uint32
-	thread int // the one whose default stream it is, if any
+	inContext
+	flags      uint32
+	attributes attributeSet
+	capturing
 
-	tasks      []task
+	tasks      []task // from first on
+	first      int
 	completed  uint64
 	running    bool
 	inCallback int // the thread that is running one
@@ -31,20 +27,22 @@ type queue struct {
 
 // A task begins once those before it in its queue and its marks are done.
 type task struct {
-	operation
+	work
 	after []mark
 }
 
-type operation interface{ run() }
+// Work runs even in a context that has failed, and most then does nothing.
+type work interface{ run(*context) }
 
-type function func()
+// A chore is the device's own work, which is done in any case.
+type chore func()
 
-func (f function) run() { f() }
+func (f chore) run(*context) { f() }
 
 // A callback is the program's code, which expects a thread other than its own.
-type callback func()
+type callback func(*context)
 
-func (f callback) run() { f() }
+func (f callback) run(c *context) { f(c) }
 
 // A mark is a point in a queue. The zero mark has been reached.
 type mark struct {
@@ -54,21 +52,26 @@ type mark struct {
 
 func (m mark) pending() bool { return m.queue != nil && m.queue.completed < m.count }
 
-func (q *queue) end() mark { return mark{q, q.completed + uint64(len(q.tasks))} }
+func (q *queue) length() int    { return len(q.tasks) - q.first }
+func (q *queue) end() mark      { return mark{q, q.completed + uint64(q.length())} }
+func (q *queue) isLegacy() bool { return q == &q.context.legacy }
 
-// implied returns the work of other queues that a new task waits for: the legacy stream
-// takes turns with every stream that is not NonBlocking.
+// takesTurnsWith says that the legacy stream does with every stream of its context that is not NonBlocking.
+func (q *queue) takesTurnsWith(other *queue) bool {
+	return other != q && other.context == q.context && (q.isLegacy() || other.isLegacy()) && (q.flags|other.flags)&cu.NonBlocking == 0
+}
+
+// implied returns the work of other queues that a new task waits for.
 func (q *queue) implied() (marks []mark) {
-	legacy := &q.device.legacy
-	for _, other := range q.device.busy {
-		if other != q && (q == legacy || other == legacy) && (q.flags|other.flags)&device.NonBlocking == 0 {
+	for _, other := range q.context.busy {
+		if q.takesTurnsWith(other) {
 			marks = append(marks, other.end())
 		}
 	}
 	return marks
 }
 
-func (q *queue) idle() bool { return len(q.tasks) == 0 && q.implied() == nil }
+func (q *queue) idle() bool { return q.length() == 0 && q.implied() == nil }
 
 const (
 	// maxTasks is about what a GPU's driver queues in a stream before it makes the caller wait, and maxBusy
@@ -82,47 +85,58 @@ const (
 
 var launchBlocking = sync.OnceValue(func() bool { return libc.Getenv("CUDA_LAUNCH_BLOCKING") == "1" })
 
-// submit, like all that follows, is called with state held.
-func (q *queue) submit(o operation, after ...mark) error {
+// push, like all that follows, is called with state held.
+func (q *queue) push(w work, after ...mark) {
 	libc.Synchronize()
-	d := q.device
-	if q.tasks = append(q.tasks, task{o, append(q.implied(), after...)}); len(q.tasks) == 1 {
-		d.busy = append(d.busy, q)
-		if d.servers < min(len(d.busy), maxServers) {
-			d.servers++
-			go d.serve()
-		} else {
-			progress.Broadcast()
-		}
+	c := q.context
+	if q.tasks = append(q.tasks, task{w, append(q.implied(), after...)}); q.length() > 1 {
+		return
 	}
+	if c.busy = append(c.busy, q); c.servers < min(len(c.busy), maxServers) {
+		c.servers++
+		go c.serve()
+	} else {
+		progress.Broadcast()
+	}
+}
+
+// follow makes later work wait for a mark.
+func (q *queue) follow(m mark) {
+	if m.pending() && m.queue != q {
+		q.push(chore(func() {}), m)
+	}
+}
+
+// throttle keeps the caller from getting too far ahead.
+func (q *queue) throttle() error {
 	if launchBlocking() {
 		return await(q.end())
 	}
-	if len(q.tasks) > maxTasks {
-		return await(mark{q, q.completed + maxTasks/2})
+	if q.length() > maxTasks {
+		return await(mark{q, q.end().count - maxTasks/2})
 	}
-	for len(d.busy) > maxBusy && !d.insideCallback() {
+	for c := q.context; len(c.busy) > maxBusy && !c.insideCallback(); {
 		progress.Wait()
 	}
 	return nil
 }
 
 // serve runs the tasks of any queue, for as long as there is a queue for each server.
-func (d *cpu) serve() {
+func (c *context) serve() {
 	state.Lock()
 	defer state.Unlock()
-	for d.servers <= len(d.busy) {
-		if !slices.ContainsFunc(d.busy, func(q *queue) bool { return q.advance(true) }) {
+	for c.servers <= len(c.busy) {
+		if !slices.ContainsFunc(c.busy, func(q *queue) bool { return q.advance(true) }) {
 			progress.Wait()
 		}
 	}
-	d.servers--
+	c.servers--
 }
 
 // advance runs the next task, if it can.
 func (q *queue) advance(serving bool) bool {
-	t := q.tasks[0]
-	_, isCallback := t.operation.(callback)
+	t := q.tasks[q.first]
+	_, isCallback := t.work.(callback)
 	if q.running || isCallback && !serving || slices.ContainsFunc(t.after, mark.pending) {
 		return false
 	}
@@ -133,14 +147,17 @@ func (q *queue) advance(serving bool) bool {
 	}
 	state.Unlock()
 	libc.Synchronize()
-	t.run()
+	t.run(q.context)
 	libc.Synchronize()
 	state.Lock()
 
-	q.running, q.inCallback = false, 0
+	q.running, q.inCallback, q.tasks[q.first] = false, 0, task{}
 	q.completed++
-	if q.tasks = slices.Delete(q.tasks, 0, 1); len(q.tasks) == 0 {
-		q.device.busy = slices.DeleteFunc(q.device.busy, func(other *queue) bool { return other == q })
+	if q.first++; q.first >= q.length() {
+		q.tasks, q.first = slices.Delete(q.tasks, 0, q.first), 0
+	}
+	if q.length() == 0 {
+		q.context.busy = slices.DeleteFunc(q.context.busy, func(other *queue) bool { return other == q })
 	}
 	progress.Broadcast()
 	return true
@@ -152,8 +169,8 @@ func await(marks ...mark) error {
 			if m.queue.advance(false) {
 				continue
 			}
-			if m.queue.device.insideCallback() {
-				return device.NotPermitted.Explain("a stream's callback may not wait for the device")
+			if m.queue.context.insideCallback() {
+				return cu.NotPermitted.Explain("a stream's callback may not wait for the device")
 			}
 			progress.Wait()
 		}
@@ -162,23 +179,33 @@ func await(marks ...mark) error {
 	return nil
 }
 
-func (d *cpu) insideCallback() bool {
-	return slices.ContainsFunc(d.busy, func(q *queue) bool { return q.inCallback != 0 && q.inCallback == syscall.Gettid() })
+func (c *context) insideCallback() bool {
+	return slices.ContainsFunc(c.busy, func(q *queue) bool { return q.inCallback != 0 && q.inCallback == syscall.Gettid() })
 }
 
-// settle waits for all that a new task would, and returns any error of the device.
+// settle waits for all that a new task would, and returns any error of the context.
 func (q *queue) settle() error {
 	if err := await(append(q.implied(), q.end())...); err != nil {
 		return err
 	}
-	return q.device.failure()
+	return q.context.failure()
 }
 
-// drain waits for the work that the device has now.
-func (d *cpu) drain() error {
+// drain waits for the work that the context has now.
+func (c *context) drain() error {
 	var marks []mark
-	for _, q := range d.busy {
+	for _, q := range c.busy {
 		marks = append(marks, q.end())
 	}
 	return await(marks...)
+}
+
+// drainWith waits for all work that may use the context's memory, as a GPU does before it frees any.
+func (c *context) drainWith() error {
+	for _, d := range devices {
+		if err := d.primary.drain(); err != nil {
+			return err
+		}
+	}
+	return c.drain()
 }

@@ -2,182 +2,201 @@ package cpu
 
 import (
 	"cmp"
-	"slices"
-	"syscall"
-	"time"
+	"maps"
 
-	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
 
-// Handles are good on any device, so that one can wait for another.
-var (
-	streams    = map[device.Stream]*queue{}
-	events     = map[device.Event]*event{}
-	lastHandle = uintptr(device.PerThreadStream)
-)
-
-type event struct {
-	device *cpu
-	timed  bool
-	last   *recording // nil until it is recorded
+// An operation is what a stream is given to do, or a node of a graph. It does not change.
+type operation interface {
+	kind() cu.NodeType
+	enqueue(*queue)
 }
 
-type recording struct {
-	mark
-	at time.Time
+// submit gives a stream an operation, to do or to capture.
+func (q *queue) submit(o operation) error {
+	if captured, err := q.captures(); err != nil {
+		return err
+	} else if captured {
+		q.captureNode(o)
+		return nil
+	}
+	o.enqueue(q)
+	return q.throttle()
 }
 
-func (r *recording) run() { r.at = time.Now() }
+// findQueue takes the streams of any context, so that one can wait for another.
+func findQueue(s cu.Stream) (*queue, error) {
+	if s > cu.PerThreadStream && !s.IsBlocking() {
+		q, err := find[*queue](uintptr(s))
+		if err != nil {
+			return nil, err
+		}
+		return q, q.context.failure()
+	}
+	c, err := current()
+	switch {
+	case err != nil:
+		return nil, err
+	case s != cu.PerThreadStream && s != cu.BlockingPerThread:
+		return &c.legacy, nil
+	}
+	t := thisThread()
+	if c.perThread[t] == nil {
+		c.perThread[t] = &queue{inContext: inContext{context: c}}
+		c.perThread[t].register(nil)
+	}
+	return c.perThread[t], nil
+}
 
-// withQueue is locked for an operation on a stream.
-func (d *cpu) withQueue(s device.Stream, use func(*queue) error) error {
-	return d.locked(func() error {
-		switch s {
-		case device.DefaultStream, device.LegacyStream, device.Blocking:
-			return use(&d.legacy)
-		case device.PerThreadStream: // it exists only while it has work
-			thread := syscall.Gettid()
-			if i := slices.IndexFunc(d.busy, func(q *queue) bool { return q.thread == thread }); i >= 0 {
-				return use(d.busy[i])
+// withQueue is for the busiest calls, which take handles as cu.API does and so need no reflection.
+func withQueue(s cu.Stream, use func(*queue) error) error {
+	state.Lock()
+	defer state.Unlock()
+	q, err := findQueue(s)
+	if err != nil {
+		return err
+	}
+	return use(q)
+}
+
+// Priorities are kept for programs to read back. Every stream with work has a thread.
+const leastPriority, greatestPriority = 0, -5
+
+func streamCalls() abi.Calls {
+	return abi.Calls{
+		"cuStreamCreate":                     func(c *context, out *cu.Stream, flags uint32) error { return c.createStream(out, flags, 0) },
+		"cuStreamCreateWithPriority":         (*context).createStream,
+		"cuStreamDestroy cuStreamDestroy_v2": destroyStream,
+		"cuStreamSynchronize":                func(s cu.Stream) error { return withQueue(s, (*queue).synchronize) },
+		"cuStreamQuery":                      (*queue).query,
+		"cuCtxGetStreamPriorityRange": func(_ *context, least, greatest cu.Optional[int32]) error {
+			least.Set(leastPriority)
+			greatest.Set(greatestPriority)
+			return nil
+		},
+		"cuStreamGetFlags":    func(q *queue, out *uint32) error { return give(out, q.flags) },
+		"cuStreamGetPriority": func(q *queue, out *int32) error { return give(out, int32(q.attributes[cu.Priority][0])) },
+		"cuStreamGetId":       func(q *queue, out *uint64) error { return give(out, q.id()) },
+		"cuStreamGetDevice":   func(q *queue, out *int32) error { return give(out, q.context.device.ordinal) },
+		"cuStreamGetCtx":      func(q *queue, out *uintptr) error { return give(out, q.context.handle) },
+		"cuStreamGetCtx_v2": func(q *queue, out *uintptr, green cu.Optional[uintptr]) error {
+			green.Set(0)
+			return give(out, q.context.handle)
+		},
+		"cuStreamGetAttribute":   func(q *queue, id uint32, out *cu.AttributeValue) error { return q.attributes.get(id, out) },
+		"cuStreamSetAttribute":   func(q *queue, id uint32, value *cu.AttributeValue) error { return q.attributes.set(id, value) },
+		"cuStreamCopyAttributes": func(to, from *queue) error { return give(&to.attributes, maps.Clone(from.attributes)) },
+		"cuLaunchHostFunc": func(q *queue, function, data uintptr) error {
+			o, err := newHostCall(&cu.HostNode{Function: function, Data: data})
+			if err != nil {
+				return err
 			}
-			return use(&queue{device: d, thread: thread})
+			return q.submit(o)
+		},
+		"cuStreamAddCallback": addCallback,
+	}
+}
+
+func (c *context) createStream(out *cu.Stream, flags uint32, priority int32) error {
+	if flags&^cu.NonBlocking != 0 {
+		return cu.InvalidValue
+	}
+	q := &queue{inContext: inContext{context: c}, flags: flags}
+	if priority < leastPriority {
+		q.attributes = attributeSet{cu.Priority: {uint32(max(priority, greatestPriority))}}
+	}
+	return give(out, cu.Stream(q.register(q)))
+}
+
+func destroyStream(s cu.Stream) error {
+	return withQueue(s, func(q *queue) error {
+		if s <= cu.PerThreadStream {
+			return cu.InvalidHandle
 		}
-		if streams[s] == nil {
-			return device.InvalidHandle
-		}
-		return use(streams[s])
+		return q.destroy()
 	})
 }
 
-func (d *cpu) NewStream(flags uint32, _ int32) (s device.Stream, err error) {
-	err = d.locked(func() error {
-		lastHandle++
-		s = device.Stream(lastHandle)
-		streams[s] = &queue{device: d, flags: flags}
-		return nil
-	})
-	return s, err
+// destroy leaves the stream's work to be done.
+func (q *queue) destroy() error {
+	q.abandonCapture()
+	return q.unregister()
 }
 
-// Priorities has a range of one, into which every stream's falls.
-func (d *cpu) Priorities() (least, greatest int32, err error) { return 0, 0, d.failure() }
-
-func (d *cpu) DescribeStream(s device.Stream) (flags uint32, priority int32, err error) {
-	err = d.withQueue(s, func(q *queue) error {
-		flags = q.flags
-		return nil
-	})
-	return flags, 0, err
+func (q *queue) synchronize() error {
+	if err := q.refuseCapture(); err != nil {
+		return err
+	}
+	if q.isLegacy() {
+		return q.settle()
+	}
+	return cmp.Or(await(q.end()), q.context.failure())
 }
 
-// DestroyStream leaves the stream's work to be done.
-func (d *cpu) DestroyStream(s device.Stream) error {
-	return d.locked(func() error {
-		if streams[s] == nil {
-			return device.InvalidHandle
+func (q *queue) query() error {
+	if q.length() > 0 || q.isLegacy() && !q.idle() {
+		return cmp.Or[error](q.refuseCapture(), cu.NotReady)
+	}
+	return q.synchronize()
+}
+
+// An attributeSet has those of a stream or a launch, by their IDs.
+type attributeSet map[uint32]cu.AttributeValue
+
+func (s attributeSet) get(id uint32, out *cu.AttributeValue) error {
+	return set(out, s[id], id > 0 && id <= cu.LastLaunchAttribute)
+}
+
+func (s *attributeSet) set(id uint32, value *cu.AttributeValue) error {
+	if id == 0 || id > cu.LastLaunchAttribute {
+		return cu.InvalidValue
+	}
+	if *s == nil {
+		*s = attributeSet{}
+	}
+	(*s)[id] = *value
+	return nil
+}
+
+type hostCall cu.HostNode
+
+func newHostCall(p *cu.HostNode) (operation, error) { return hostCall(*p), require(p.Function != 0) }
+
+func (hostCall) kind() cu.NodeType { return cu.HostType }
+func (h hostCall) enqueue(q *queue) {
+	q.push(callback(func(c *context) {
+		if c.failure() == nil {
+			libc.Call(h.Function, h.Data)
 		}
-		delete(streams, s)
-		return nil
+	}))
+}
+
+// addCallback is for the kind that is told of an error.
+func addCallback(s cu.Stream, function, data uintptr, flags uint32) error {
+	return withQueue(s, func(q *queue) error {
+		if err := cmp.Or(require(function != 0 && flags == 0), q.refuseCapture()); err != nil {
+			return err
+		}
+		q.push(callback(func(c *context) { libc.Call(function, uintptr(s), uintptr(c.fault.Load()), data) }))
+		return q.throttle()
 	})
 }
 
-func (d *cpu) FinishStream(s device.Stream, wait bool) error {
-	return d.withQueue(s, func(q *queue) error {
-		if q == &d.legacy && (wait || q.idle()) {
-			return q.settle()
-		}
-		if !wait && (q == &d.legacy || q.end().pending()) {
-			return device.NotReady
-		}
-		return cmp.Or(await(q.end()), q.device.failure())
-	})
+// libraryWork is what a library does in place of a kernel.
+type libraryWork func()
+
+func (libraryWork) kind() cu.NodeType  { return cu.KernelType }
+func (w libraryWork) enqueue(q *queue) { q.push(w) }
+func (w libraryWork) run(c *context) {
+	if c.failure() == nil {
+		w()
+	}
 }
 
-func (d *cpu) Call(s device.Stream, c device.Callback) error {
-	return d.withQueue(s, func(q *queue) error {
-		return q.submit(callback(func() {
-			if status := uintptr(q.device.fault.Load()); c.WithStatus {
-				libc.Call(c.Function, uintptr(s), status, c.Data)
-			} else if status == 0 {
-				libc.Call(c.Function, c.Data)
-			}
-		}))
-	})
-}
-
-func (d *cpu) NewEvent(flags uint32) (e device.Event, err error) {
-	err = d.locked(func() error {
-		lastHandle++
-		e = device.Event(lastHandle)
-		events[e] = &event{device: d, timed: flags&device.EventWithoutTiming == 0}
-		return nil
-	})
-	return e, err
-}
-
-func (d *cpu) withEvent(e device.Event, s device.Stream, use func(*event, *queue) error) error {
-	return d.withQueue(s, func(q *queue) error {
-		if events[e] == nil {
-			return device.InvalidHandle
-		}
-		return use(events[e], q)
-	})
-}
-
-func (d *cpu) DestroyEvent(e device.Event) error {
-	return d.withEvent(e, device.DefaultStream, func(*event, *queue) error {
-		delete(events, e)
-		return nil
-	})
-}
-
-func (d *cpu) Record(e device.Event, s device.Stream) error {
-	return d.withEvent(e, s, func(e *event, q *queue) error {
-		if e.device != q.device {
-			return device.InvalidHandle
-		}
-		if e.last = (&recording{}); q.idle() {
-			e.last.run()
-			return nil
-		}
-		e.last.mark = mark{q, q.end().count + 1}
-		return q.submit(e.last)
-	})
-}
-
-func (d *cpu) Order(s device.Stream, e device.Event) error {
-	return d.withEvent(e, s, func(e *event, q *queue) error {
-		if e.last == nil || !e.last.pending() {
-			return nil
-		}
-		return q.submit(function(func() {}), e.last.mark)
-	})
-}
-
-func (d *cpu) FinishEvent(e device.Event, wait bool) error {
-	return d.withEvent(e, device.DefaultStream, func(e *event, _ *queue) error {
-		switch {
-		case e.last == nil:
-			return nil
-		case e.last.pending() && !wait:
-			return device.NotReady
-		}
-		return cmp.Or(await(e.last.mark), e.device.failure())
-	})
-}
-
-func (d *cpu) Elapsed(start, end device.Event) (milliseconds float32, err error) {
-	err = d.locked(func() error {
-		both := []*event{events[start], events[end]}
-		if slices.ContainsFunc(both, func(e *event) bool { return e == nil || !e.timed || e.last == nil }) {
-			return device.InvalidHandle
-		}
-		if both[0].last.pending() || both[1].last.pending() {
-			return device.NotReady
-		}
-		milliseconds = float32(both[1].last.at.Sub(both[0].last.at).Seconds() * 1000)
-		return nil
-	})
-	return milliseconds, err
+// Submit gives a stream of the thread's context some work. If that is captured, it runs at each launch of the graph.
+func Submit(s cu.Stream, work func()) error {
+	return withQueue(s, func(q *queue) error { return q.submit(libraryWork(work)) })
 }

@@ -1,176 +1,143 @@
 package cudart
 
-import "C"
-
 import (
 	"cmp"
+	"slices"
+	"unsafe"
 
+	"goffload/runtime/api"
+	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/libcuda"
 	"goffload/runtime/internal/platform"
 )
 
-//export cudaGetDeviceCount
-func cudaGetDeviceCount(out *int32) status {
-	if out == nil {
-		return finish(device.InvalidValue)
+const (
+	deviceFlags = 0xff
+	mapHost     = 8 // which is always on
+)
+
+func deviceCalls() abi.Calls {
+	return abi.Calls{
+		"cudaGetDeviceCount": func(out *int32) error {
+			p, err := platform.Chosen()
+			if *out = 0; err == nil {
+				*out = int32(len(p.Devices))
+			}
+			return err
+		},
+		"cudaGetDevice": func(out *int32) error {
+			return onDevice(func(d *device.Device) error { return give(out, int32(d.Ordinal)) })
+		},
+		"cudaSetDevice": (*device.Device).MakeCurrent,
+		"cudaInitDevice": func(d *device.Device, flags, flagsAreValid uint32) (err error) {
+			if flagsAreValid != 0 {
+				err = setFlags(d, flags)
+			}
+			_, errStart := d.Context()
+			return cmp.Or(err, errStart)
+		},
+		"cudaSetValidDevices": func(list cu.Optional[int32], count int32) error {
+			if count == 0 {
+				return nil
+			}
+			return preferDevices(list.Pointer, count)
+		},
+		"cudaChooseDevice": chooseDevice,
+		"cudaDeviceGetByPCIBusId": func(out *int32, text uintptr) error {
+			return onDevice(func(d *device.Device) error { return giveOrdinal(out, d.System, cu.API.DeviceGetByBusID(out, text)) })
+		},
+		"cudaStreamGetDevice": func(c *context, s cu.Stream, out *int32) error {
+			return giveOrdinal(out, c.System, cu.API.StreamGetDevice(s, out))
+		},
+		// A context that the program made is its own to destroy.
+		"cudaDeviceReset cudaThreadExit": func() error {
+			return onDevice(func(d *device.Device) error { return contextFor(d.Devices[d.Ordinal]).reset() })
+		},
+		"cudaSetDeviceFlags": func(flags uint32) error {
+			return onDevice(func(d *device.Device) error { return setFlags(d, flags) })
+		},
+		"cudaGetDeviceFlags": func(out *uint32) error {
+			return onDevice(func(d *device.Device) error {
+				err := cu.API.PrimaryGetState(d.Handle, out, new(int32))
+				return giveUnless(out, *out|mapHost, err)
+			})
+		},
+		// The headers of CUDA 12 call the first, and those of CUDA 13 the second.
+		"cudaGetDeviceProperties_v2": func(out uintptr, d *device.Device) error { return writeProperties(out, d, 12) },
+		"cudaGetDeviceProperties":    func(out uintptr, d *device.Device) error { return writeProperties(out, d, 13) },
+
+		"cudaRuntimeGetVersion":       func(out *int32) error { return give(out, cu.Version12) },
+		"goffload_runtime_version_13": func(out *int32) error { return give(out, cu.Version13) },
+		"cudaDriverGetVersion": func(out *int32) error { // without a driver it is zero, and that is not an error
+			*out = 0
+			if p, err := platform.Chosen(); err == nil {
+				*out = int32(p.Version)
+			}
+			return nil
+		},
+		"cudaGetDriverEntryPoint": func(call api.Call, name uintptr, out *uintptr, flags uint64, result cu.Optional[int32]) error {
+			return entryPoint(call, name, out, cu.Version12, flags, result)
+		},
+		"cudaGetDriverEntryPointByVersion": entryPoint,
 	}
-	*out = 0
-	p, err := platform.Chosen()
-	if err == nil {
-		*out = int32(len(p.Devices))
+}
+
+func setFlags(d *device.Device, flags uint32) error {
+	if flags > deviceFlags {
+		return cu.InvalidValue
 	}
-	return finish(err)
+	return cu.API.PrimarySetFlags(d.Handle, flags&^mapHost)
 }
 
-//export cudaGetDevice
-func cudaGetDevice(out *int32) status {
-	return query(out, func(c *context) (int32, error) { return int32(c.ordinal), nil })
+// giveOrdinal replaces the handle that a call of the driver has stored.
+func giveOrdinal(out *int32, s *device.System, err error) error {
+	if err != nil {
+		return err
+	}
+	d, err := s.WithHandle(*out)
+	if err != nil {
+		return err
+	}
+	return give(out, int32(d.Ordinal))
 }
 
-//export cudaDeviceGetAttribute
-func cudaDeviceGetAttribute(out *int32, attribute, ordinal int32) status {
-	return onOrdinal(ordinal, func(c *context) error {
-		value, err := c.Attribute(device.Attribute(attribute))
-		if out == nil || err != nil {
-			return cmp.Or[error](err, device.InvalidValue)
-		}
-		*out = int32(value)
-		return nil
-	})
-}
-
-// CUDA 12's headers call this.
-//
-//export cudaGetDeviceProperties_v2
-func cudaGetDeviceProperties_v2(out uintptr, ordinal int32) status {
-	return onOrdinal(ordinal, func(c *context) error { return writeProperties(out, c, 12) })
-}
-
-// CUDA 13's headers call this.
-//
-//export cudaGetDeviceProperties
-func cudaGetDeviceProperties(out uintptr, ordinal int32) status {
-	return onOrdinal(ordinal, func(c *context) error { return writeProperties(out, c, 13) })
-}
-
-//export cudaDeviceSynchronize
-func cudaDeviceSynchronize() status { return onDevice((*context).Finish) }
-
-//export cudaDeviceReset
-func cudaDeviceReset() status {
-	return onDevice(func(c *context) error {
-		primary, err := contextOf(int32(c.ordinal)) // a context that the program made is its own to destroy
-		if err != nil {
+// preferDevices gives a thread that has no device yet the first of a list.
+func preferDevices(first *int32, count int32) error {
+	if first == nil || count < 0 {
+		return cu.InvalidValue
+	}
+	var chosen *device.Device
+	for _, ordinal := range slices.Backward(unsafe.Slice(first, count)) {
+		var err error
+		if chosen, err = platform.Device(ordinal); err != nil {
 			return err
 		}
-		return primary.reset()
+	}
+	var context uintptr
+	if err := cu.API.CtxGetCurrent(&context); err != nil || context != 0 {
+		return err
+	}
+	return chosen.MakeCurrent()
+}
+
+// chooseDevice takes the first with as much memory as is asked for, or else the first of all.
+func chooseDevice(out *int32, wanted *[memoryAt/8 + 1]uint64) error {
+	return onDevice(func(d *device.Device) error {
+		return give(out, int32(max(0, slices.IndexFunc(d.Devices, func(d *device.Device) bool {
+			id, err := d.Identify()
+			return err == nil && id.Memory >= wanted[memoryAt/8]
+		}))))
 	})
 }
 
-// CUDA 12 still has these two older names.
-//
-//export cudaThreadSynchronize
-func cudaThreadSynchronize() status { return cudaDeviceSynchronize() }
-
-//export cudaThreadExit
-func cudaThreadExit() status { return cudaDeviceReset() }
-
-func setting[T ~uint32 | ~uint64](out *T, s device.Setting) status {
-	return query(out, func(c *context) (T, error) {
-		value, err := c.Setting(s)
-		return T(value), err
-	})
-}
-
-func set(s device.Setting, value uint64, valid bool) status {
-	return onDevice(func(c *context) error {
-		if !valid {
-			return device.InvalidValue
-		}
-		return c.Set(s, value)
-	})
-}
-
-const (
-	deviceFlags     = 0xff
-	mapHost         = 8 // which is always on
-	lastCacheConfig = 3
-)
-
-//export cudaSetDeviceFlags
-func cudaSetDeviceFlags(flags uint32) status {
-	return set(device.Flags, uint64(flags&^mapHost), flags <= deviceFlags)
-}
-
-//export cudaGetDeviceFlags
-func cudaGetDeviceFlags(out *uint32) status {
-	s := setting(out, device.Flags)
-	if s == 0 {
-		*out |= mapHost
+func entryPoint(call api.Call, name uintptr, out *uintptr, version int32, flags uint64, result cu.Optional[int32]) error {
+	if _, err := platform.Chosen(); err != nil {
+		return err
 	}
-	return s
-}
-
-//export cudaDeviceSetLimit
-func cudaDeviceSetLimit(limit int32, value uint64) status {
-	return set(device.Setting(limit), value, limit >= 0)
-}
-
-//export cudaDeviceGetLimit
-func cudaDeviceGetLimit(out *uint64, limit int32) status {
-	if limit < 0 {
-		return finish(device.InvalidValue)
+	if flags == 0 && call.PerThread {
+		flags = libcuda.ForPerThreadStream
 	}
-	return setting(out, device.Setting(limit))
-}
-
-//export cudaDeviceSetCacheConfig
-func cudaDeviceSetCacheConfig(config uint32) status {
-	return set(device.CachePreference, uint64(config), config <= lastCacheConfig)
-}
-
-//export cudaDeviceGetCacheConfig
-func cudaDeviceGetCacheConfig(out *uint32) status { return setting(out, device.CachePreference) }
-
-// The profiler's two calls reach NVIDIA's driver, where a tool may be listening. The CPU has none to tell.
-//
-//export cudaProfilerStart
-func cudaProfilerStart() status { return set(device.Profiling, 1, true) }
-
-//export cudaProfilerStop
-func cudaProfilerStop() status { return set(device.Profiling, 0, true) }
-
-// The newest headers of each major version whose calls the runtime follows.
-const (
-	version12 = 12090
-	version13 = 13000
-)
-
-// Without a driver the version is zero, and that is not an error.
-//
-//export cudaDriverGetVersion
-func cudaDriverGetVersion(out *int32) status {
-	version := 0
-	if p, err := platform.Chosen(); err == nil && p.Driver != nil {
-		version = p.Driver.Version
-	} else if err == nil {
-		version = version13
-	}
-	return store(out, int32(version))
-}
-
-//export cudaRuntimeGetVersion
-func cudaRuntimeGetVersion(out *int32) status { return store(out, version12) }
-
-// CUDA 13's front forwards cudaRuntimeGetVersion here.
-//
-//export goffload_runtime_version_13
-func goffload_runtime_version_13(out *int32) status { return store(out, version13) }
-
-func store(out *int32, value int32) status {
-	if out == nil {
-		return finish(device.InvalidValue)
-	}
-	*out = value
-	return 0
+	return libcuda.FindFunction(name, out, version, flags, result)
 }

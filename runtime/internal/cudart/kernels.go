@@ -1,90 +1,65 @@
 package cudart
 
-import "C"
-
 import (
 	"cmp"
 
+	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
-	"goffload/runtime/internal/libc"
 )
 
-// funcAttributes is cudaFuncAttributes. The rest concerns clusters.
+// funcAttributes is a cudaFuncAttributes.
 type funcAttributes struct {
 	sizes [3]uint64
-	ints  [7]int32
-	_     [22]int32
+	ints  [13]int32
+	_     [16]int32
 }
 
 var (
-	funcSizes = [...]device.KernelAttribute{device.KernelStaticShared, device.KernelConstantMemory, device.KernelLocalMemory}
-	funcInts  = [...]device.KernelAttribute{
-		device.KernelMaxThreads, device.KernelRegisters, device.KernelPTXArch, device.KernelBinaryArch,
-		device.KernelCacheMode, device.KernelMaxDynamicShared, device.KernelSharedCarveout,
+	funcSizes = [...]cu.KernelAttribute{cu.KernelStaticShared, cu.KernelConstantMemory, cu.KernelLocalMemory}
+	funcInts  = [...]cu.KernelAttribute{
+		cu.KernelMaxThreads, cu.KernelRegisters, cu.KernelPTXArch, cu.KernelBinaryArch, cu.KernelCacheMode, cu.KernelMaxDynamicShared, cu.KernelSharedCarveout,
+		cu.KernelNeedsClusterSize, cu.KernelClusterX, cu.KernelClusterX + 1, cu.KernelClusterX + 2, cu.KernelClusterPolicy, cu.KernelLargeClusters,
 	}
 )
 
-//export cudaFuncGetAttributes
-func cudaFuncGetAttributes(out, stub uintptr) status {
-	return query(libc.At[funcAttributes](out), func(c *context) (all funcAttributes, err error) {
-		err = c.withKernel(stub, func(k device.Kernel, _ *symbol) (err error) {
-			read := func(a device.KernelAttribute) int {
-				value, e := k.Attribute(a)
-				err = cmp.Or(err, e)
-				return value
+func kernelCalls() abi.Calls {
+	return abi.Calls{
+		"cudaFuncGetAttributes": func(c *context, out *funcAttributes, stub uintptr) error {
+			return c.withFunction(stub, out.read)
+		},
+		// A kernel's handle is its stub, which stays good on every device and after a reset.
+		"__cudaGetKernel": give[uintptr],
+		// The program may give these to the driver, whose launches take a function for a kernel.
+		"cudaGetKernel cudaGetFuncBySymbol": func(c *context, out *uintptr, stub uintptr) error {
+			return c.withFunction(stub, func(function uintptr) error { return give(out, function) })
+		},
+		"cudaKernelSetAttributeForDevice": func(kernel uintptr, a cu.KernelAttribute, value int32, d *device.Device) error {
+			if stub, ok := stubs.Load(kernel); ok {
+				return d.Do(func() error {
+					return contextFor(d).withFunction(stub.(uintptr), func(function uintptr) error { return cu.API.FuncSetAttribute(function, a, value) })
+				})
 			}
-			for i, a := range funcSizes {
-				all.sizes[i] = uint64(read(a))
-			}
-			for i, a := range funcInts {
-				all.ints[i] = int32(read(a))
-			}
-			return err
-		})
-		return all, err
-	})
+			return cu.API.KernelSetAttribute(a, value, kernel, d.Handle)
+		},
+		"cudaOccupancyMaxPotentialClusterSize": func(c *context, out *int32, stub uintptr, config *launchConfig) error {
+			return c.withFunction(stub, func(function uintptr) error { return cu.API.MaxClusterSize(out, function, config.forDriver()) })
+		},
+		"cudaOccupancyMaxActiveClusters": func(c *context, out *int32, stub uintptr, config *launchConfig) error {
+			return c.withFunction(stub, func(function uintptr) error { return cu.API.MaxClusters(out, function, config.forDriver()) })
+		},
+	}
 }
 
-//export cudaFuncSetAttribute
-func cudaFuncSetAttribute(stub uintptr, attribute, value int32) status {
-	return onDevice(func(c *context) error {
-		return c.withKernel(stub, func(k device.Kernel, _ *symbol) error {
-			if attribute < 0 {
-				return device.InvalidValue
-			}
-			return k.SetAttribute(device.KernelAttribute(attribute), int(value))
-		})
-	})
-}
-
-//export cudaFuncSetCacheConfig
-func cudaFuncSetCacheConfig(stub uintptr, config uint32) status {
-	return onDevice(func(c *context) error {
-		return c.withKernel(stub, func(k device.Kernel, _ *symbol) error {
-			if config > lastCacheConfig {
-				return device.InvalidValue
-			}
-			return k.SetAttribute(device.KernelCachePreference, int(config))
-		})
-	})
-}
-
-//export cudaOccupancyMaxActiveBlocksPerMultiprocessor
-func cudaOccupancyMaxActiveBlocksPerMultiprocessor(out *int32, stub uintptr, threads int32, shared uint64) status {
-	return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(out, stub, threads, shared, 0)
-}
-
-//export cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
-func cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(out *int32, stub uintptr, threads int32, shared uint64, flags uint32) status {
-	return query(out, func(c *context) (int32, error) {
-		var blocks int
-		err := c.withKernel(stub, func(k device.Kernel, _ *symbol) (err error) {
-			if threads <= 0 || flags > 1 {
-				return device.InvalidValue
-			}
-			blocks, err = k.Occupancy(int(threads), shared, flags)
-			return err
-		})
-		return int32(blocks), err
-	})
+func (all *funcAttributes) read(function uintptr) (err error) {
+	*all = funcAttributes{}
+	for i, a := range funcSizes {
+		var size int32
+		err = cmp.Or(err, cu.API.FuncGetAttribute(&size, a, function))
+		all.sizes[i] = uint64(size)
+	}
+	for i, a := range funcInts {
+		err = cmp.Or(err, cu.API.FuncGetAttribute(&all.ints[i], a, function))
+	}
+	return err
 }

@@ -6,14 +6,15 @@ import (
 	"maps"
 	"sync"
 
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 )
 
 // loaded is a module on one device.
 type loaded struct {
-	device.Module
-	kernels map[*symbol]device.Kernel
+	*device.Module
+	functions map[*symbol]uintptr
 }
 
 // load is called with c.mu held.
@@ -30,7 +31,7 @@ func (c *context) load(m *module) (*loaded, error) {
 		return nil, err
 	}
 	registry.noteUser(m, c)
-	c.modules[m] = &loaded{onDevice, map[*symbol]device.Kernel{}}
+	c.modules[m] = &loaded{onDevice, map[*symbol]uintptr{}}
 	return c.modules[m], nil
 }
 
@@ -40,7 +41,7 @@ func (c *context) unload(m *module) {
 	delete(c.modules, m)
 	c.mu.Unlock()
 	if l != nil {
-		l.Unload()
+		l.unload()
 	}
 }
 
@@ -55,7 +56,7 @@ func (c *context) reset() error {
 		if l.HasManaged() {
 			return false
 		}
-		l.Unload()
+		l.unload()
 		return true
 	})
 	err := c.Reset()
@@ -63,7 +64,7 @@ func (c *context) reset() error {
 		c.mu.Lock()
 		_, errLoad := c.load(m)
 		c.mu.Unlock()
-		l.Unload()
+		l.unload()
 		err = cmp.Or(err, errLoad)
 	}
 	return err
@@ -80,34 +81,66 @@ func (c *context) bindManaged(m *module) error {
 	return nil
 }
 
-// withKernel runs a call on the kernel behind a host stub.
-func (c *context) withKernel(stub uintptr, call func(device.Kernel, *symbol) error) error {
-	s := registry.find(stub, true)
-	if s == nil {
-		return device.InvalidFunction
+// stubs has the host's address for each function that has been looked up.
+var stubs sync.Map
+
+// function returns the driver's for a kernel's stub. A program may also pass a handle of the driver's.
+func (c *context) function(stub uintptr) (uintptr, *symbol, error) {
+	if s := registry.find(stub, true); s != nil {
+		function, err := c.loadFunction(s, stub)
+		return function, s, s.blame(err, cu.InvalidFunction)
 	}
-	k, err := c.kernel(s)
-	if err == nil {
-		err = call(k, s)
+	if known, ok := stubs.Load(stub); ok && registry.find(known.(uintptr), true) != nil {
+		return c.function(known.(uintptr))
 	}
-	return s.blame(err, device.InvalidFunction)
+	if stub == 0 || libc.IsInObject(stub) {
+		return 0, nil, cu.InvalidFunction
+	}
+	if l, err := c.Locate(stub); err != nil || l.Kind != device.Unregistered {
+		return 0, nil, cmp.Or[error](err, cu.InvalidFunction)
+	}
+	var function uintptr
+	if cu.API.KernelGetFunction(&function, stub) == nil {
+		return function, nil, nil
+	}
+	if cu.API.FuncGetAttribute(new(int32), cu.KernelMaxThreads, stub) != nil {
+		return 0, nil, cu.InvalidFunction
+	}
+	return stub, nil, nil
 }
 
-func (c *context) kernel(s *symbol) (device.Kernel, error) {
+func (c *context) withFunction(stub uintptr, call func(function uintptr) error) error {
+	function, s, err := c.function(stub)
+	if err != nil {
+		return err
+	}
+	return s.blame(call(function), cu.InvalidFunction)
+}
+
+func (c *context) loadFunction(s *symbol, stub uintptr) (uintptr, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	l, err := c.load(s.module)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	if l.kernels[s] == nil {
+	if l.functions[s] == 0 {
 		k, err := l.Kernel(libc.String(s.name))
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
-		l.kernels[s] = k
+		l.functions[s] = k.Handle
+		stubs.Store(k.Handle, stub)
 	}
-	return l.kernels[s], nil
+	return l.functions[s], nil
+}
+
+// unload forgets its functions too, whose handles the driver may use again.
+func (l *loaded) unload() {
+	for _, function := range l.functions {
+		stubs.Delete(function)
+	}
+	l.Unload()
 }
 
 // variable returns the device's copy of a host variable.
@@ -125,7 +158,7 @@ func (c *context) variable(shadow uintptr) (address uintptr, size uint64, err er
 	if err == nil {
 		variableSizes.Store(address, size)
 	}
-	return address, size, s.blame(err, device.InvalidSymbol)
+	return address, size, s.blame(err, cu.InvalidSymbol)
 }
 
 // variableSizes has those that have been looked up, by their addresses on a device.
@@ -138,15 +171,18 @@ func (c *context) managedVariable(address uintptr) (uintptr, uint64, error) {
 			return address, size.(uint64), nil
 		}
 	}
-	return 0, 0, device.InvalidSymbol
+	return 0, 0, cu.InvalidSymbol
 }
 
 // blame puts the symbol's name in front of an explanation.
-func (s *symbol) blame(err error, missing device.Code) error {
-	if errors.Is(err, device.NotFound) {
+func (s *symbol) blame(err error, missing cu.Code) error {
+	if err == nil || s == nil {
+		return err
+	}
+	if errors.Is(err, cu.NotFound) {
 		err = missing.Explain("the host declares it, but the device's image does not hold it; is it hidden by __CUDA_ARCH__?")
 	}
-	explained, ok := errors.AsType[*device.Explained](err)
+	explained, ok := errors.AsType[*cu.Explained](err)
 	if !ok {
 		return err
 	}

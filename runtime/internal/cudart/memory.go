@@ -1,167 +1,18 @@
 package cudart
 
-// #include "types.h"
-import "C"
-
 import (
-	"math"
-	"math/bits"
+	"cmp"
 
+	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
-	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/platform"
 )
 
-const (
-	hostAllocFlags = 1 | 2 | 4     // portable, mapped, write-combined
-	registerFlags  = 1 | 2 | 4 | 8 // portable, mapped, I/O, read-only
-	attachGlobal   = 1
-	attachHost     = 2
-	attachSingle   = 4
-)
-
-func allocate(out *uintptr, kind device.Memory, size uint64, flags uint32, flagsValid bool) status {
-	return query(out, func(c *context) (uintptr, error) {
-		*out = 0
-		switch {
-		case !flagsValid:
-			return 0, device.InvalidValue
-		case size == 0:
-			return 0, nil
-		}
-		return c.Alloc(kind, size, flags)
-	})
-}
-
-func release(kind device.Memory, address uintptr) status {
-	return onDevice(func(c *context) error {
-		if address == 0 { // programs free null to start the device
-			_, err := c.FreeMemory()
-			return err
-		}
-		return c.Free(kind, address)
-	})
-}
-
-//export cudaMalloc
-func cudaMalloc(out *uintptr, size uint64) status { return allocate(out, device.Global, size, 0, true) }
-
-//export cudaMallocManaged
-func cudaMallocManaged(out *uintptr, size uint64, flags uint32) status {
-	return allocate(out, device.Managed, size, flags, flags == attachGlobal || flags == attachHost)
-}
-
-//export cudaMallocHost
-func cudaMallocHost(out *uintptr, size uint64) status { return cudaHostAlloc(out, size, 0) }
-
-//export cudaHostAlloc
-func cudaHostAlloc(out *uintptr, size uint64, flags uint32) status {
-	return allocate(out, device.Pinned, size, flags, flags&^hostAllocFlags == 0)
-}
-
-//export cudaHostGetDevicePointer
-func cudaHostGetDevicePointer(out *uintptr, host uintptr, flags uint32) status {
-	return query(out, func(c *context) (uintptr, error) {
-		if flags != 0 {
-			return 0, device.InvalidValue
-		}
-		address, _, err := c.Mapped(host)
-		return address, err
-	})
-}
-
-//export cudaFree
-func cudaFree(address uintptr) status { return release(device.Global, address) }
-
-//export cudaFreeHost
-func cudaFreeHost(address uintptr) status { return release(device.Pinned, address) }
-
-//export cudaMemGetInfo
-func cudaMemGetInfo(free, total *uint64) status {
-	return query(free, func(c *context) (uint64, error) {
-		if total == nil {
-			return 0, device.InvalidValue
-		}
-		id, err := c.Identify()
-		if err != nil {
-			return 0, err
-		}
-		*total = id.Memory
-		return c.FreeMemory()
-	})
-}
-
-// pitchAlignment suits every GPU, and textures too.
-const pitchAlignment = 512
-
-//export cudaMallocPitch
-func cudaMallocPitch(out *uintptr, pitch *uint64, width, height uint64) status {
-	rounded := (width + pitchAlignment - 1) &^ (pitchAlignment - 1)
-	if rounded < width {
-		rounded = width // it is too much anyway
-	}
-	optional(pitch, rounded)
-	return allocate(out, device.Global, product(rounded, height), 0, pitch != nil)
-}
-
-// product saturates, so that a size which overflows is refused like any other that is too large.
-func product(a, b uint64) uint64 {
-	if high, low := bits.Mul64(a, b); high == 0 {
-		return low
-	}
-	return math.MaxUint64
-}
-
-//export cudaMalloc3D
-func cudaMalloc3D(out *C.pitched, size C.extent) status {
-	if out == nil {
-		return finish(device.InvalidValue)
-	}
-	var address uintptr
-	var pitch uint64
-	s := cudaMallocPitch(&address, &pitch, uint64(size.width), product(uint64(size.height), uint64(size.depth)))
-	*out = C.pitched{C.uintptr_t(address), C.size_t(pitch), size.width, size.height}
-	return s
-}
-
-//export cudaMallocAsync
-func cudaMallocAsync(out *uintptr, size uint64, stream uintptr) status {
-	return query(out, func(c *context) (uintptr, error) {
-		if size == 0 {
-			return 0, nil
-		}
-		return c.AllocIn(device.Stream(stream), size)
-	})
-}
-
-//export cudaFreeAsync
-func cudaFreeAsync(address, stream uintptr) status {
-	if address == 0 {
-		return cudaFree(0)
-	}
-	return onDevice(func(c *context) error { return c.FreeIn(device.Stream(stream), address) })
-}
-
-//export cudaHostRegister
-func cudaHostRegister(address uintptr, size uint64, flags uint32) status {
-	return onDevice(func(c *context) error {
-		if address == 0 || size == 0 || flags&^registerFlags != 0 {
-			return device.InvalidValue
-		}
-		return c.Register(address, size, flags)
-	})
-}
-
-//export cudaHostUnregister
-func cudaHostUnregister(address uintptr) status {
-	return onDevice(func(c *context) error { return c.Free(device.Registered, address) })
-}
-
-//export cudaHostGetFlags
-func cudaHostGetFlags(out *uint32, host uintptr) status {
-	return query(out, func(c *context) (uint32, error) {
-		_, flags, err := c.Mapped(host)
-		return flags, err
-	})
+// pitched is a cudaPitchedPtr.
+type pitched struct {
+	address              uintptr
+	pitch, width, height uint64
 }
 
 // pointerAttributes is as much of cudaPointerAttributes as CUDA 12 has. CUDA 13 reserves more.
@@ -170,15 +21,118 @@ type pointerAttributes struct {
 	onDevice, onHost    uintptr
 }
 
-//export cudaPointerGetAttributes
-func cudaPointerGetAttributes(out, address uintptr) status {
-	return query(libc.At[pointerAttributes](out), func(c *context) (pointerAttributes, error) {
-		const invalidDevice = -2
-		l, err := c.Locate(address)
-		if l.Kind == device.Unregistered {
-			l.Ordinal = invalidDevice
-		}
-		memoryType := map[device.Memory]int32{device.Pinned: 1, device.Global: 2, device.Managed: 3}[l.Kind]
-		return pointerAttributes{memoryType, int32(l.Ordinal), l.Device, l.Host}, err
-	})
+func memoryCalls() abi.Calls {
+	return abi.Calls{
+		"cudaMalloc": func(_ *context, out *uintptr, size uint64) error { return allocateGlobal(out, size) },
+		"cudaMallocManaged": func(_ *context, out *uintptr, size uint64, flags uint32) error {
+			return allocate(out, size, flags == cu.AttachGlobal || flags == cu.AttachHost, func() error { return cu.API.MemAllocManaged(out, size, flags) })
+		},
+		"cudaMallocHost":  func(c *context, out *uintptr, size uint64) error { return c.allocatePinned(out, size, 0) },
+		"cudaHostAlloc":   (*context).allocatePinned,
+		"cudaMallocPitch": (*context).allocatePitched,
+		"cudaMalloc3D": func(c *context, out *pitched, size cu.Extent) error {
+			out.width, out.height = size.Width, size.Height
+			return c.allocatePitched(&out.address, &out.pitch, size.Width, cu.Product(size.Height, size.Depth))
+		},
+		"cudaMallocAsync": func(_ *context, out *uintptr, size uint64, s cu.Stream) error {
+			return allocate(out, size, true, func() error { return cu.API.MemAllocAsync(out, size, s) })
+		},
+		"cudaMallocFromPoolAsync": func(_ *context, out *uintptr, size uint64, pool uintptr, s cu.Stream) error {
+			return allocate(out, size, true, func() error { return cu.API.MemAllocFromPool(out, size, pool, s) })
+		},
+		"cudaFree":     func(_ *context, address uintptr) error { return release(address, cu.API.MemFree) },
+		"cudaFreeHost": func(_ *context, address uintptr) error { return release(address, cu.API.MemFreeHost) },
+		"cudaFreeAsync": func(_ *context, address uintptr, s cu.Stream) error {
+			return release(address, func(uintptr) error { return cu.API.MemFreeAsync(address, s) })
+		},
+		"cudaHostGetFlags": func(c *context, out *uint32, host uintptr) error {
+			if l, err := c.Locate(host); cu.API.MemHostGetFlags(out, host) != nil { // registered memory may have none
+				*out = 0
+				return cmp.Or(err, map[bool]error{true: cu.InvalidValue}[l.Kind != device.Pinned])
+			}
+			return nil
+		},
+		"cudaPointerGetAttributes": func(c *context, out *pointerAttributes, address uintptr) error {
+			l, err := c.Locate(address)
+			memoryType := map[device.Memory]int32{device.Pinned: 1, device.Global: 2, device.Managed: 3}[l.Kind]
+			return giveUnless(out, pointerAttributes{memoryType, int32(l.Ordinal), l.Device, l.Host}, err)
+		},
+
+		// CUDA 13 gives the plain names to the forms that end in _v2 here, and its front forwards accordingly.
+		"cudaMemAdvise": (*context).advise,
+		"cudaMemAdvise_v2": func(c *context, address uintptr, size uint64, advice uint32, where cu.Location) error {
+			return c.advise(address, size, advice, where.Ordinal())
+		},
+		"cudaMemPrefetchAsync": (*context).prefetch,
+		"cudaMemPrefetchAsync_v2": func(c *context, address uintptr, size uint64, where cu.Location, flags uint32, s cu.Stream) error {
+			if flags != 0 {
+				return cu.InvalidValue
+			}
+			return c.prefetch(address, size, where.Ordinal(), s)
+		},
+	}
+}
+
+// allocate gives null for no bytes, which the driver would refuse.
+func allocate(out *uintptr, size uint64, flagsAreValid bool, call func() error) error {
+	switch *out = 0; {
+	case !flagsAreValid:
+		return cu.InvalidValue
+	case size == 0:
+		return nil
+	}
+	return call()
+}
+
+func allocateGlobal(out *uintptr, size uint64) error {
+	return allocate(out, size, true, func() error { return cu.API.MemAlloc(out, size) })
+}
+
+func (*context) allocatePinned(out *uintptr, size uint64, flags uint32) error {
+	return allocate(out, size, flags&^cu.HostAllocFlags == 0, func() error { return cu.API.MemHostAlloc(out, size, flags) })
+}
+
+func (*context) allocatePitched(out *uintptr, pitch *uint64, width, height uint64) error {
+	*pitch = cu.Pitch(width)
+	return allocateGlobal(out, cu.Product(*pitch, height))
+}
+
+// release takes null, which programs free to start the device and to see whether that has failed.
+func release(handle uintptr, free func(uintptr) error) error {
+	if handle == 0 {
+		return cu.API.MemGetInfo(new(uint64), new(uint64))
+	}
+	return free(handle)
+}
+
+// placeOf returns the driver's name for a device or the host.
+func placeOf(ordinal int32) (int32, error) {
+	if ordinal == cu.HostOrdinal {
+		return ordinal, nil
+	}
+	d, err := platform.Device(ordinal)
+	if err != nil {
+		return 0, err
+	}
+	return d.Handle, nil
+}
+
+func (*context) advise(address uintptr, size uint64, advice uint32, ordinal int32) error {
+	const firstWithPlace, unsetPreferredLocation = 3, 4
+	if advice < firstWithPlace || advice == unsetPreferredLocation {
+		ordinal = cu.HostOrdinal
+	}
+	place, err := placeOf(ordinal)
+	if err != nil {
+		return err
+	}
+	return cu.API.MemAdvise(address, size, advice, place)
+}
+
+func (*context) prefetch(address uintptr, size uint64, ordinal int32, s cu.Stream) error {
+	place, err := placeOf(ordinal)
+	if err != nil {
+		return err
+	}
+	return cu.API.MemPrefetch(address, size, place, s)
 }

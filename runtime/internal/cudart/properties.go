@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 )
@@ -13,11 +14,11 @@ import (
 type run struct {
 	size       int // of a field: 4 for int and 8 for size_t
 	only       int // the one major version of CUDA that has them, or zero
-	attributes []device.Attribute
+	attributes []cu.Attribute
 }
 
-func ints(attributes ...device.Attribute) run  { return run{4, 0, attributes} }
-func sizes(attributes ...device.Attribute) run { return run{8, 0, attributes} }
+func ints(attributes ...cu.Attribute) run  { return run{4, 0, attributes} }
+func sizes(attributes ...cu.Attribute) run { return run{8, 0, attributes} }
 
 func (r run) in(version int) run {
 	r.only = version
@@ -45,10 +46,11 @@ var propertyRuns = []run{
 
 var propertiesSize = map[int]int{12: 1032, 13: 1008}
 
-func writeProperties(out uintptr, d device.Device, version int) error {
-	const uuidAt, memoryAt = 256, 288
+const uuidAt, memoryAt = 256, 288
+
+func writeProperties(out uintptr, d *device.Device, version int) error {
 	if out == 0 {
-		return device.InvalidValue
+		return cu.InvalidValue
 	}
 	id, err := d.Identify()
 	if err != nil {
@@ -68,7 +70,7 @@ func writeProperties(out uintptr, d device.Device, version int) error {
 		at += -at & (r.size - 1)
 		for _, a := range r.attributes {
 			value, err := d.Attribute(a)
-			if err != nil && !errors.Is(err, device.InvalidValue) { // an older driver lacks the newest
+			if err != nil && !errors.Is(err, cu.InvalidValue) { // an older driver lacks the newest
 				return err
 			}
 			binary.NativeEndian.PutUint32(p[at:], uint32(value)) // a size_t's high half is clear

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"goffload/bundler/fatbin"
-	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
 
@@ -130,17 +130,16 @@ func (t *symbolTable) noteUser(m *module, c *context) {
 }
 
 func (m *module) image() ([]byte, error) {
-	const magic = 0x466243B1
 	wrapper := libc.At[struct {
-		magic, version uint32
+		magic, version [4]byte
 		fatbinary      uintptr
 	}](m.wrapper)
-	if wrapper.magic != magic {
-		return nil, device.InvalidImage.Explain("its object has no fatbinary; rebuild it")
+	if string(wrapper.magic[:]) != fatbin.WrapperMagic {
+		return nil, cu.InvalidImage.Explain("its object has no fatbinary; rebuild it")
 	}
 	size, err := fatbin.Size(libc.Slice[byte](wrapper.fatbinary, fatbin.HeaderSize))
 	if err != nil {
-		return nil, device.InvalidImage.Explain("its object is damaged (%v); rebuild it", err)
+		return nil, cu.InvalidImage.Explain("its object is damaged (%v); rebuild it", err)
 	}
 	return libc.Slice[byte](wrapper.fatbinary, size), nil
 }

@@ -7,8 +7,7 @@ import (
 
 	"goffload/bundler/cpuimage"
 	"goffload/bundler/fatbin"
-	"goffload/runtime/internal/lowering"
-	"goffload/runtime/internal/nvidia"
+	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/platform"
 )
 
@@ -19,10 +18,11 @@ func survey() (all []platform.Code) {
 	for _, m := range registry.list() {
 		image, _ := m.image() // one that is damaged is reported when it is used
 		entries, _, _ := fatbin.Decode(image)
-		code := platform.Code{Language: "CUDA", Accepts: func(gpu *nvidia.GPU) error { return gpu.Accepts(entries) }}
+		code := platform.Code{Language: "CUDA", Accepts: func(gpu *device.Device) error { return gpu.Accepts(entries) }}
 		if own, _ := cpuimage.Find(entries); own == nil {
-			code.Named, code.OnCPU = archsIn(entries), lowering.PTX(image) != nil
-		} else if code.Named, code.OnCPU = own.NamedGPUs, true; len(entries) == 1 {
+			ptx, found := cpuimage.ChoosePTX(entries)
+			code.Named, code.OnCPU, code.SM = archsIn(entries), found, ptx.SM
+		} else if code.Named, code.OnCPU, code.SM = own.NamedGPUs, true, own.SM; len(entries) == 1 {
 			code.NotForGPUs = errors.New("it was built only for the CPU")
 		}
 		all = append(all, code)

@@ -1,63 +1,71 @@
 package cudart
 
-import "C"
+import (
+	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/cu"
+	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/libc"
+)
 
-import "goffload/runtime/internal/device"
-
-//export cudaGetSymbolAddress
-func cudaGetSymbolAddress(out *uintptr, shadow uintptr) status {
-	return query(out, func(c *context) (uintptr, error) {
-		address, _, err := c.variable(shadow)
-		return address, err
-	})
+func symbolCalls() abi.Calls {
+	return abi.Calls{
+		"cudaGetSymbolAddress": func(c *context, out *uintptr, shadow uintptr) error {
+			address, _, err := c.variable(shadow)
+			return giveUnless(out, address, err)
+		},
+		"cudaGetSymbolSize": func(c *context, out *uint64, shadow uintptr) error {
+			_, size, err := c.variable(shadow)
+			return giveUnless(out, size, err)
+		},
+		"cudaMemcpyToSymbol cudaMemcpyToSymbolAsync":     copySymbol(toSymbol),
+		"cudaMemcpyFromSymbol cudaMemcpyFromSymbolAsync": copySymbol(fromSymbol),
+		// This precedes the host's first use of one of nvcc's __managed__ variables, which cannot fail.
+		"__cudaInitModule": func(wrapper uintptr) uint32 {
+			c, err := current()
+			if err == nil {
+				err = c.bindManaged(registry.module(wrapper))
+			}
+			if err != nil {
+				abi.Report(err)
+				libc.Fatal("the host uses a __managed__ variable, and no device can hold it (%v)", cu.CodeOf(err))
+			}
+			return 1
+		},
+	}
 }
 
-//export cudaGetSymbolSize
-func cudaGetSymbolSize(out *uint64, shadow uintptr) status {
-	return query(out, func(c *context) (uint64, error) {
-		_, size, err := c.variable(shadow)
-		return size, err
-	})
+// symbolEnds returns the addresses of a copy that has a variable at one end.
+type symbolEnds func(c *context, to, from uintptr, size, offset uint64, d device.Direction) (_, _ uintptr, err error)
+
+func toSymbol(c *context, shadow, from uintptr, size, offset uint64, d device.Direction) (_, _ uintptr, err error) {
+	to, err := c.partOf(shadow, size, offset, d, device.HostToDevice)
+	return to, from, err
 }
 
-// copySymbol copies between part of a variable and other. The usual direction,
-// to or from the host, says which is the destination.
-func copySymbol(shadow, other uintptr, size, offset uint64, usual device.Direction, kind int32, stream uintptr) status {
-	return onDevice(func(c *context) error {
-		address, limit, err := c.variable(shadow)
-		direction := device.Direction(kind)
-		switch {
-		case err != nil:
+func fromSymbol(c *context, to, shadow uintptr, size, offset uint64, d device.Direction) (_, _ uintptr, err error) {
+	from, err := c.partOf(shadow, size, offset, d, device.DeviceToHost)
+	return to, from, err
+}
+
+func (c *context) partOf(shadow uintptr, size, offset uint64, d, usual device.Direction) (uintptr, error) {
+	address, limit, err := c.variable(shadow)
+	switch {
+	case err != nil:
+		return 0, err
+	case offset > limit || size > limit-offset:
+		return 0, cu.InvalidValue
+	case d != usual && d != device.DeviceToDevice && d != device.Inferred:
+		return 0, cu.InvalidDirection
+	}
+	return address + uintptr(offset), nil
+}
+
+func copySymbol(ends symbolEnds) any {
+	return func(c *context, to, from uintptr, size, offset uint64, d device.Direction, s cu.Stream) error {
+		to, from, err := ends(c, to, from, size, offset, d)
+		if err != nil {
 			return err
-		case offset > limit || size > limit-offset:
-			return device.InvalidValue
-		case direction != usual && direction != device.DeviceToDevice && direction != device.Inferred:
-			return device.InvalidDirection
 		}
-		to, from := address+uintptr(offset), other
-		if usual == device.DeviceToHost {
-			to, from = from, to
-		}
-		return c.copy(to, from, size, direction, device.Stream(stream))
-	})
-}
-
-//export cudaMemcpyToSymbol
-func cudaMemcpyToSymbol(shadow, from uintptr, size, offset uint64, kind int32) status {
-	return cudaMemcpyToSymbolAsync(shadow, from, size, offset, kind, blocking)
-}
-
-//export cudaMemcpyToSymbolAsync
-func cudaMemcpyToSymbolAsync(shadow, from uintptr, size, offset uint64, kind int32, stream uintptr) status {
-	return copySymbol(shadow, from, size, offset, device.HostToDevice, kind, stream)
-}
-
-//export cudaMemcpyFromSymbol
-func cudaMemcpyFromSymbol(to, shadow uintptr, size, offset uint64, kind int32) status {
-	return cudaMemcpyFromSymbolAsync(to, shadow, size, offset, kind, blocking)
-}
-
-//export cudaMemcpyFromSymbolAsync
-func cudaMemcpyFromSymbolAsync(to, shadow uintptr, size, offset uint64, kind int32, stream uintptr) status {
-	return copySymbol(shadow, to, size, offset, device.DeviceToHost, kind, stream)
+		return c.copy(to, from, size, d, s)
+	}
 }

@@ -1,42 +1,52 @@
-// Package device is the interface between the ABIs that programs call and the
-// back ends that run their code. Its numbers are CUDA's, which spares the
-// busiest ABI and NVIDIA's back end a translation each.
+// Package device is what the runtime's ABIs have in common above CUDA's driver API: a device with a context, and modules on it.
+//
+// Its methods must be called on a locked thread, as every call from C is, because a back end keeps a context for each thread.
 package device
 
-// A Device has memory and runs kernels. Its methods may be called concurrently.
-type Device interface {
-	Memories
-	Streams
+import (
+	"bytes"
+	"cmp"
+	"sync"
+	"sync/atomic"
 
-	Identify() (Identity, error)
-	Attribute(Attribute) (int, error)
-	Setting(Setting) (uint64, error)
-	Set(Setting, uint64) error
+	"goffload/runtime/internal/cu"
+)
 
-	// CanReach and Reach are about the memory of another device of the same back end.
-	CanReach(peer Device) (bool, error)
-	Reach(peer Device, on bool) error
+// A Device works in its primary context, or in one that the program has made current.
+type Device struct {
+	Ordinal int
+	Handle  int32
+	*System
 
-	Load(Image) (Module, error)
-
-	// Finish waits for all work.
-	Finish() error
-	// Reset frees all memory, streams and events. Modules are unloaded first.
-	Reset() error
+	mu      sync.Mutex
+	context atomic.Uintptr // retained on first use; queries need none
+	trials  sync.Map       // why the driver refused an image, or nil, by its digest
 }
 
-// A Setting is a value of cudaLimit, or one of the negative ones here.
-type Setting int32
+// A System is the devices of a back end.
+type System struct {
+	IsGPU   bool
+	Version int // of the API that it supports: 12040 for 12.4
+	Devices []*Device
 
-// The settings that the runtime itself names.
-const (
-	StackSize Setting = 0
-	HeapSize  Setting = 2
+	primaries sync.Map // the Device of each primary context that has been retained
+	others    sync.Map // one for each context that the program made itself, by its ID, since addresses are reused
+}
 
-	Flags           Setting = -1
-	CachePreference Setting = -2
-	Profiling       Setting = -3 // it can only be set
-)
+// Open lists the devices of the back end that is installed.
+func Open(isGPU bool) (*System, error) {
+	var version, count int32
+	err := cmp.Or(cu.API.DriverGetVersion(&version), cu.API.DeviceGetCount(&count))
+	s := &System{IsGPU: isGPU, Version: int(version)}
+	for ordinal := range count {
+		d := &Device{Ordinal: int(ordinal), System: s}
+		s.Devices, err = append(s.Devices, d), cmp.Or(err, cu.API.DeviceGet(&d.Handle, ordinal))
+	}
+	if err != nil {
+		return nil, cu.CodeOf(err).Explain("the driver did not open its devices (%v)", err)
+	}
+	return s, nil
+}
 
 // Identity is what describes a device apart from its attributes.
 type Identity struct {
@@ -45,63 +55,36 @@ type Identity struct {
 	Memory uint64
 }
 
-// An Image is device code as a program carries it, in one of two forms.
-type Image struct {
-	Fatbinary []byte // CUDA's
-	Bare      []byte // a shared object for the CPU, a cubin, or PTX
-	// Variables are the fatbinary's. Devices that load it from one address share those that are managed.
-	Variables []string
+func (d *Device) Identify() (id Identity, err error) {
+	var name [256]byte
+	err = cmp.Or(cu.API.DeviceGetName(&name[0], int32(len(name)), d.Handle), cu.API.DeviceGetUUID(&id.UUID, d.Handle), cu.API.DeviceTotalMem(&id.Memory, d.Handle))
+	text, _, _ := bytes.Cut(name[:], []byte{0})
+	id.Name = string(text)
+	return id, err
 }
 
-// A Module is an image loaded on a device.
-type Module interface {
-	HasManaged() bool
-	// Kernel and Variable return NotFound for an unknown name.
-	Kernel(name string) (Kernel, error)
-	Variable(name string) (address uintptr, size uint64, err error)
-	Unload()
+func (d *Device) Attribute(a cu.Attribute) (int, error) {
+	var value int32
+	err := cu.API.DeviceGetAttribute(&value, a, d.Handle)
+	return int(value), err
 }
 
-// A Kernel is an entry point of a module.
-type Kernel interface {
-	Launch(Launch) error
-	Attribute(KernelAttribute) (int, error)
-	SetAttribute(KernelAttribute, int) error
-	// Occupancy returns how many such blocks a multiprocessor holds at once.
-	Occupancy(threads int, shared uint64, flags uint32) (int, error)
+// Finish waits for all work.
+func (d *Device) Finish() error { return d.Do(cu.API.CtxSynchronize) }
+
+// FinishStream waits for a stream's.
+func (d *Device) FinishStream(s cu.Stream) error {
+	return d.Do(func() error { return cu.API.StreamSynchronize(s) })
 }
 
-// A Launch is one run of a kernel.
-type Launch struct {
-	Grid, Block [3]uint32
-	Shared      uint64
-	Stream      Stream
-	// Pointers is the address of CUDA's array of pointers to the arguments.
-	Pointers uintptr
-	// Words are OpenMP's arguments, which all have the size of a pointer.
-	Words      []uintptr
-	Attributes []LaunchAttribute
+// Reset frees all memory, streams and events. Modules are unloaded first.
+func (d *Device) Reset() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.context.Swap(0) != 0 {
+		if err := cu.API.PrimaryRelease(d.Handle); err != nil {
+			return err
+		}
+	}
+	return cu.API.PrimaryReset(d.Handle)
 }
-
-// A LaunchAttribute is laid out as in cudaLaunchAttribute.
-type LaunchAttribute struct {
-	ID    uint32
-	_     uint32
-	Value [16]uint32
-}
-
-// The attributes that are more than hints.
-const (
-	Cooperative       = 2
-	ClusterDimensions = 4
-	ProgrammaticEvent = 7
-	CompletionEvent   = 12
-)
-
-// Threads returns the number in a block.
-func (l *Launch) Threads() uint64 {
-	return uint64(l.Block[0]) * uint64(l.Block[1]) * uint64(l.Block[2])
-}
-
-// Blocks returns the number in the grid.
-func (l *Launch) Blocks() uint64 { return uint64(l.Grid[0]) * uint64(l.Grid[1]) * uint64(l.Grid[2]) }

@@ -1,24 +1,10 @@
 package device
 
-// Memories is a device's memory, and the host's as far as the device knows it.
-type Memories interface {
-	FreeMemory() (uint64, error)
-	Alloc(kind Memory, size uint64, flags uint32) (uintptr, error)
-	Register(address uintptr, size uint64, flags uint32) error
-	Free(kind Memory, address uintptr) error
-	// AllocIn and FreeIn take effect in the order of a stream.
-	AllocIn(stream Stream, size uint64) (uintptr, error)
-	FreeIn(stream Stream, address uintptr) error
+import (
+	"runtime"
 
-	Locate(address uintptr) (Location, error)
-	// Mapped returns the address at which kernels see pinned memory, and its flags.
-	Mapped(host uintptr) (address uintptr, flags uint32, err error)
-	Hint(Hint, Stream) error
-
-	Copy(to, from uintptr, size uint64, direction Direction, stream Stream) error
-	CopyBox(to, from Pitched, size Extent, direction Direction, stream Stream) error
-	Fill(Fill, Stream) error
-}
+	"goffload/runtime/internal/cu"
+)
 
 // Memory is a kind of allocation.
 type Memory uint8
@@ -32,6 +18,25 @@ const (
 	Unregistered
 )
 
+// Alloc takes the flags of the driver's call for that kind.
+func (d *Device) Alloc(kind Memory, size uint64, flags uint32) (address uintptr, err error) {
+	err = d.Do(func() error {
+		switch kind {
+		case Managed:
+			return cu.API.MemAllocManaged(&address, size, flags)
+		case Pinned:
+			return cu.API.MemHostAlloc(&address, size, flags)
+		}
+		return cu.API.MemAlloc(&address, size)
+	})
+	return address, err
+}
+
+func (d *Device) Free(kind Memory, address uintptr) error {
+	free := [...]func(uintptr) error{Global: cu.API.MemFree, Managed: cu.API.MemFree, Pinned: cu.API.MemFreeHost, Registered: cu.API.MemHostUnregister}[kind]
+	return d.Do(func() error { return free(address) })
+}
+
 // A Location is what is known of an address.
 type Location struct {
 	Kind         Memory // Registered memory counts as Pinned
@@ -39,24 +44,27 @@ type Location struct {
 	Device, Host uintptr // at which each side sees it, or zero
 }
 
-// A Hint says how managed memory will be used.
-type Hint struct {
-	Kind    HintKind
-	Address uintptr
-	Size    uint64
-	Value   uint32 // a cudaMemoryAdvise, or the flags to attach with
-	Where   Device // nil for the host
+func (d *Device) Locate(address uintptr) (Location, error) {
+	asked := [...]cu.PointerAttribute{cu.PointerMemoryType, cu.PointerIsManaged, cu.PointerOrdinal, cu.PointerOnDevice, cu.PointerOnHost}
+	values, places := new([len(asked)]uint64), [len(asked)]*uint64{}
+	var pinner runtime.Pinner
+	pinner.Pin(values)
+	defer pinner.Unpin()
+	for i := range values {
+		places[i] = &values[i]
+	}
+	err := d.Do(func() error { return cu.API.PointerGetAttributes(uint32(len(asked)), &asked[0], &places[0], address) })
+	l := Location{Ordinal: int(int32(values[2])), Device: uintptr(values[3]), Host: uintptr(values[4])}
+	switch memoryType := cu.MemoryType(values[0]); {
+	case values[1] != 0:
+		l.Kind = Managed
+	case memoryType == cu.InHost:
+		l.Kind = Pinned
+	case memoryType != cu.InDevice:
+		l = Location{Kind: Unregistered, Ordinal: cu.InvalidOrdinal, Host: address}
+	}
+	return l, err
 }
-
-// A HintKind names the call that gave a hint.
-type HintKind uint8
-
-// The kinds of hint.
-const (
-	Advise HintKind = iota
-	Prefetch
-	Attach
-)
 
 // A Direction says which ends of a copy are on the device.
 type Direction int32
@@ -74,29 +82,24 @@ func (d Direction) String() string {
 	return [...]string{"host to host", "host to device", "device to host", "device to device", "direction inferred"}[d]
 }
 
-// Pitched memory has rows that are Pitch bytes apart, and slices of Height rows.
-type Pitched struct {
-	Address       uintptr
-	Pitch, Height uint64
+// Ends returns the types of memory that a copy is to and from. A GPU's driver knows where an address lies, and is left to tell.
+func (s *System) Ends(direction Direction) (to, from cu.MemoryType) {
+	if s.IsGPU || direction == Inferred {
+		return cu.Unified, cu.Unified
+	}
+	return cu.InHost + cu.MemoryType(direction&1), cu.InHost + cu.MemoryType(direction>>1)
 }
 
-// At returns the address of a row.
-func (p Pitched) At(row, slice uint64) uintptr {
-	return p.Address + uintptr((slice*p.Height+row)*p.Pitch)
+// CopyInContext is Copy for a thread that has the context.
+func (s *System) CopyInContext(to, from uintptr, size uint64, direction Direction, stream cu.Stream) error {
+	if s.IsGPU {
+		direction = Inferred
+	}
+	return [...]func(uintptr, uintptr, uint64, cu.Stream) error{
+		cu.API.Memcpy, cu.API.MemcpyHtoD, cu.API.MemcpyDtoH, cu.API.MemcpyDtoD, cu.API.Memcpy,
+	}[direction](to, from, size, stream)
 }
 
-// An Extent is the size of a box, none of it zero. Its Width is in bytes.
-type Extent struct{ Width, Height, Depth uint64 }
-
-// A Fill sets Count elements in each of some rows.
-type Fill struct {
-	To                 uintptr
-	Value              uint32
-	Size               uint64 // of an element: 1, or with one row 2 or 4
-	Count, Rows, Pitch uint64
-}
-
-// Bytes returns the fill that memset would do.
-func Bytes(to uintptr, value byte, count uint64) Fill {
-	return Fill{To: to, Value: uint32(value), Size: 1, Count: count, Rows: 1}
+func (d *Device) Copy(to, from uintptr, size uint64, direction Direction, stream cu.Stream) error {
+	return d.Do(func() error { return d.CopyInContext(to, from, size, direction, stream) })
 }

@@ -71,17 +71,25 @@ const maxOpenImages = 64
 
 var imagesLoaded, imagesOpen atomic.Int64
 
+// MemoryFile returns the descriptor of a new file that is on no disk, or -1.
+func MemoryFile(name string) (int, error) {
+	descriptor, err := C.memfd_create(cString(name), C.MFD_CLOEXEC)
+	if descriptor < 0 {
+		return -1, fmt.Errorf("memfd_create: %w", err)
+	}
+	return int(descriptor), nil
+}
+
 // OpenImage loads a shared object from memory.
 func OpenImage(image []byte) (Library, error) {
 	pid, err := os.Readlink("/proc/self")
 	if err != nil {
 		return Library{}, err
 	}
-	descriptor, err := C.memfd_create(cString("goffload-image"), C.MFD_CLOEXEC)
-	if descriptor < 0 {
-		return Library{}, fmt.Errorf("memfd_create: %w", err)
+	file, err := MemoryFile("goffload-image")
+	if err != nil {
+		return Library{}, err
 	}
-	file := int(descriptor)
 	var library Library
 	if err = writeAll(file, image); err == nil {
 		library, err = Open(fmt.Sprintf("/proc/%s/fd/%s%d", pid, distinctNothing(imagesLoaded.Add(1)), file))

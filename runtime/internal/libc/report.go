@@ -10,11 +10,15 @@ import "C"
 
 import (
 	"fmt"
+	"os"
 	"sync"
 )
 
 // Getenv reads the process's environment, of which Go has only an old copy.
 func Getenv(name string) string { return C.GoString(C.getenv(cString(name))) }
+
+// IsPrivileged reports whether the program is set-user-ID or set-group-ID.
+func IsPrivileged() bool { return os.Geteuid() != os.Getuid() || os.Getegid() != os.Getgid() }
 
 // Report writes a line to C's stderr. Go's own would kill a process that
 // ignores SIGPIPE.

@@ -31,7 +31,7 @@ func (s *Source) image(options ...string) (*cpuimage.Entry, error) {
 	if s.ptx == nil {
 		return nil, errors.New("it holds no PTX to make one from")
 	}
-	if os.Geteuid() != os.Getuid() || os.Getegid() != os.Getgid() {
+	if libc.IsPrivileged() {
 		return nil, errors.New("a set-user-ID or set-group-ID program may not run goffload to make one")
 	}
 	c, err := s.compiler()

@@ -1,6 +1,7 @@
 package lowering
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -15,7 +16,7 @@ import (
 func PTX(fatbinary []byte) []byte {
 	entries, _, _ := fatbin.Decode(fatbinary) // what is damaged has none
 	if own, _ := cpuimage.Find(entries); own != nil && own.Source != nil {
-		return own.Source
+		return bytes.Clone(own.Source) // a program may free what it has loaded
 	}
 	if !slices.ContainsFunc(entries, func(e fatbin.Entry) bool { return e.Kind == fatbin.PTX }) {
 		return nil
@@ -37,10 +38,7 @@ func NewSource(ptx []byte, level int) *Source {
 	return &Source{ptx, sha256.Sum256(ptx), level, sync.OnceValues(findCompiler)}
 }
 
-// Whole returns an image with all that the PTX has.
-func (s *Source) Whole() (*cpuimage.Entry, error) { return s.image() }
-
-// Module returns the same for a small module. That of a large one has no kernels, and Kernel returns an image of each.
+// Module returns an image with all that a small module has. That of a large one has no kernels, and Kernel returns an image of each.
 func (s *Source) Module() (*cpuimage.Entry, error) { return s.image("--apart") }
 
 func (s *Source) Kernel(name string) (*cpuimage.Entry, error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"goffload/runtime/internal/client"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 )
@@ -34,24 +35,22 @@ func mgpuMemFree(address uintptr) {
 //export mgpuMemcpy
 func mgpuMemcpy(to, from uintptr, size uint64, stream uintptr) {
 	if size > 0 {
-		client.Check("mgpuMemcpy", current().Copy(to, from, size, device.Inferred, device.Stream(stream)))
-	}
-}
-
-func fill(call string, to uintptr, value uint32, size, count uint64, stream uintptr) {
-	if count > 0 {
-		client.Check(call, current().Fill(device.Fill{To: to, Value: value, Size: size, Count: count, Rows: 1}, device.Stream(stream)))
+		client.Check("mgpuMemcpy", current().Copy(to, from, size, device.Inferred, cu.Stream(stream)))
 	}
 }
 
 //export mgpuMemset32
 func mgpuMemset32(to uintptr, value uint32, count uint64, stream uintptr) {
-	fill("mgpuMemset32", to, value, 4, count, stream)
+	if count > 0 {
+		do("mgpuMemset32", func() error { return cu.API.Memset32(to, value, count, cu.Stream(stream)) })
+	}
 }
 
 //export mgpuMemset16
 func mgpuMemset16(to uintptr, value uint16, count uint64, stream uintptr) {
-	fill("mgpuMemset16", to, uint32(value), 2, count, stream)
+	if count > 0 {
+		do("mgpuMemset16", func() error { return cu.API.Memset16(to, value, count, cu.Stream(stream)) })
+	}
 }
 
 // A function that registers its argument may be called again, and memory from gpu.alloc needs no registering.
@@ -62,24 +61,24 @@ func mgpuMemHostRegister(address uintptr, size uint64) {
 		return
 	}
 	d := current()
-	err := d.Register(address, size, 0)
+	err := d.Do(func() error { return cu.API.MemHostRegister(address, size, 0) })
 	if err != nil && reachable(d, address) && reachable(d, address+uintptr(size)-1) {
 		return
 	}
-	if errors.Is(err, device.AlreadyRegistered) {
+	if errors.Is(err, cu.AlreadyRegistered) {
 		err = errors.New("only a part of that memory is registered, and kernels could not reach the rest; register the whole of it first")
 	}
 	client.Check("mgpuMemHostRegister", err)
 }
 
-func reachable(d device.Device, address uintptr) bool {
+func reachable(d *device.Device, address uintptr) bool {
 	l, err := d.Locate(address)
 	return err == nil && l.Device != 0
 }
 
 //export mgpuMemHostUnregister
 func mgpuMemHostUnregister(address uintptr) {
-	client.CheckRelease("mgpuMemHostUnregister", current().Free(device.Registered, address), device.NotRegistered, device.InvalidValue)
+	client.CheckRelease("mgpuMemHostUnregister", current().Free(device.Registered, address), cu.NotRegistered, cu.InvalidValue)
 }
 
 // memref reads a descriptor: two pointers and an offset, then a size and a stride for each dimension.

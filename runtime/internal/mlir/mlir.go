@@ -17,16 +17,19 @@ import (
 
 	"goffload/bundler/fatbin"
 	"goffload/runtime/internal/client"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/platform"
 )
 
-func current() device.Device {
+func current() *device.Device {
 	d, err := platform.Device(int32(*C.default_device()))
 	client.Check("MLIR's runtime has no device", err)
 	return d
 }
+
+func do(call string, calls func() error) { client.Check(call, current().Do(calls)) }
 
 //export mgpuSetDefaultDevice
 func mgpuSetDefaultDevice(ordinal int32) {
@@ -74,58 +77,58 @@ func mgpuLaunchKernel(kernel, gridX, gridY, gridZ, blockX, blockY, blockZ uintpt
 		return
 	}
 	if shared > 0 { // what it may have without asking depends on its static shared memory
-		allowed, err := k.Attribute(device.KernelMaxDynamicShared)
+		allowed, err := k.Attribute(cu.KernelMaxDynamicShared)
 		if err == nil && int(shared) > allowed {
-			err = k.SetAttribute(device.KernelMaxDynamicShared, int(shared))
+			err = k.SetAttribute(cu.KernelMaxDynamicShared, shared)
 		}
 		client.Check(call, err)
 	}
 	client.Check(call, k.Launch(device.Launch{
 		Grid: [3]uint32{uint32(gridX), uint32(gridY), uint32(gridZ)}, Block: [3]uint32{uint32(blockX), uint32(blockY), uint32(blockZ)},
-		Shared: uint64(shared), Stream: device.Stream(stream), Pointers: arguments,
+		Shared: uint64(shared), Stream: cu.Stream(stream), Pointers: arguments,
 	}))
 }
 
 //export mgpuStreamCreate
 func mgpuStreamCreate() uintptr {
-	s, err := current().NewStream(device.NonBlocking, 0)
-	client.Check("mgpuStreamCreate", err)
+	var s cu.Stream
+	do("mgpuStreamCreate", func() error { return cu.API.StreamCreate(&s, cu.NonBlocking, 0) })
 	return uintptr(s)
 }
 
 //export mgpuStreamDestroy
 func mgpuStreamDestroy(stream uintptr) {
-	client.CheckRelease("mgpuStreamDestroy", current().DestroyStream(device.Stream(stream)))
+	client.CheckRelease("mgpuStreamDestroy", current().Do(func() error { return cu.API.StreamDestroy(cu.Stream(stream)) }))
 }
 
 //export mgpuStreamSynchronize
 func mgpuStreamSynchronize(stream uintptr) {
-	client.Check("mgpuStreamSynchronize", current().FinishStream(device.Stream(stream), true))
+	client.Check("mgpuStreamSynchronize", current().FinishStream(cu.Stream(stream)))
 }
 
 //export mgpuStreamWaitEvent
 func mgpuStreamWaitEvent(stream, event uintptr) {
-	client.Check("mgpuStreamWaitEvent", current().Order(device.Stream(stream), device.Event(event)))
+	do("mgpuStreamWaitEvent", func() error { return cu.API.StreamWaitEvent(cu.Stream(stream), event, 0) })
 }
 
 //export mgpuEventCreate
 func mgpuEventCreate() uintptr {
-	e, err := current().NewEvent(device.EventWithoutTiming)
-	client.Check("mgpuEventCreate", err)
-	return uintptr(e)
+	var event uintptr
+	do("mgpuEventCreate", func() error { return cu.API.EventCreate(&event, cu.EventWithoutTiming) })
+	return event
 }
 
 //export mgpuEventDestroy
 func mgpuEventDestroy(event uintptr) {
-	client.CheckRelease("mgpuEventDestroy", current().DestroyEvent(device.Event(event)))
+	client.CheckRelease("mgpuEventDestroy", current().Do(func() error { return cu.API.EventDestroy(event) }))
 }
 
 //export mgpuEventSynchronize
 func mgpuEventSynchronize(event uintptr) {
-	client.Check("mgpuEventSynchronize", current().FinishEvent(device.Event(event), true))
+	do("mgpuEventSynchronize", func() error { return cu.API.EventSynchronize(event) })
 }
 
 //export mgpuEventRecord
 func mgpuEventRecord(event, stream uintptr) {
-	client.Check("mgpuEventRecord", current().Record(device.Event(event), device.Stream(stream)))
+	do("mgpuEventRecord", func() error { return cu.API.EventRecord(event, cu.Stream(stream)) })
 }

@@ -1,125 +1,120 @@
-// Package nvidia is the back end for NVIDIA's GPUs. It loads the driver at run
-// time and works in each device's primary context, or in one that the program has made current. Its streams, events and
-// addresses are the driver's own.
+// Package nvidia finds NVIDIA's driver and libraries at run time. As a back end it has nothing to add to the driver.
 package nvidia
 
 import (
 	"errors"
-	"fmt"
 	"os"
+	"reflect"
 	"strings"
 	"sync"
 	"unsafe"
 
-	"goffload/runtime/internal/device"
+	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
 
-// A function is an entry point of the driver. One that an old driver lacks fails only the calls that need it.
-type function struct {
-	name    string
-	address uintptr
+const driverName = "libcuda.so.1"
+
+var driver libc.Library
+
+// IsLoaded reports whether anything in the process has loaded the driver.
+func IsLoaded() bool {
+	_, err := libc.Loaded(driverName)
+	return err == nil
 }
 
-var functions []*function
+// Address returns that of one of the driver's functions. One that an old driver lacks fails only the calls that need it.
+func Address(symbol string) (uintptr, error) {
+	if address := driver.Symbol(symbol); address != 0 {
+		return address, nil
+	}
+	return 0, cu.InsufficientDriver.Explain("NVIDIA's driver is too old to have %s; update it", symbol)
+}
 
-// entry declares a function under the name that cuda.h gives it.
-func entry(name string) *function {
-	functions = append(functions, &function{name: name})
-	return functions[len(functions)-1]
+// A function is looked up when it is first called.
+type function func() (uintptr, error)
+
+func entry(symbol string) function {
+	return sync.OnceValues(func() (uintptr, error) { return Address(symbol) })
 }
 
 //go:uintptrescapes
-func (f *function) call(args ...uintptr) error {
-	if f.address == 0 {
-		return device.InsufficientDriver.Explain("NVIDIA's driver is too old to have %s; update it", f.name)
+func (f function) call(words ...uintptr) error {
+	address, err := f()
+	if err != nil {
+		return err
 	}
-	if code := device.Code(libc.Call(f.address, args...)); code != 0 {
-		return code
+	return abi.Status(libc.Call(address, words...))
+}
+
+// foreign returns a function for cu.API. With a second symbol, the last argument is a stream that chooses among three.
+func foreign(t reflect.Type, symbols []string) reflect.Value {
+	usual := entry(symbols[0])
+	if len(symbols) == 1 {
+		return abi.Foreign(t, func(words []uintptr) error { return usual.call(words...) })
+	}
+	blocking := map[cu.Stream]function{cu.Blocking: entry(symbols[1]), cu.BlockingPerThread: entry(symbols[1] + "_ptds")}
+	return abi.Foreign(t, func(words []uintptr) error {
+		if f := blocking[cu.Stream(words[len(words)-1])]; f != nil {
+			return f.call(words...)
+		}
+		return usual.call(words...)
+	})
+}
+
+// Install makes the driver the back end, and starts it. The error says why no GPU can be used.
+func Install() (err error) {
+	if driver, err = libc.Open(driverName); err != nil {
+		return notLoaded(err)
+	}
+	for entry, symbols := range abi.Entries() {
+		entry.Set(foreign(entry.Type(), symbols))
+	}
+	// Every launch makes these two calls, so they do without reflection.
+	getCurrent, launch := entry("cuCtxGetCurrent"), entry("cuLaunchKernel")
+	cu.API.CtxGetCurrent = func(out *uintptr) error { return getCurrent.call(uintptr(unsafe.Pointer(out))) }
+	cu.API.Launch = func(f uintptr, gx, gy, gz, bx, by, bz, shared uint32, s cu.Stream, pointers, extra uintptr) error {
+		return launch.call(f, uintptr(gx), uintptr(gy), uintptr(gz), uintptr(bx), uintptr(by), uintptr(bz), uintptr(shared), uintptr(s), pointers, extra)
+	}
+	var count int32
+	if err := cu.API.Init(0); errors.Is(err, cu.NoDevice) {
+		return errNoGPU
+	} else if err != nil {
+		return explain(err, "NVIDIA's driver did not start")
+	}
+	if err := cu.API.DeviceGetCount(&count); err != nil {
+		return explain(err, "NVIDIA's driver did not list its GPUs")
+	}
+	if count == 0 {
+		return errNoGPU
 	}
 	return nil
 }
-
-func either(first bool, a, b *function) *function {
-	if first {
-		return a
-	}
-	return b
-}
-
-var (
-	cuDeviceGet        = entry("cuDeviceGet")
-	cuDeviceGetCount   = entry("cuDeviceGetCount")
-	cuDriverGetVersion = entry("cuDriverGetVersion")
-	cuInit             = entry("cuInit")
-)
-
-// A System is the driver and its GPUs.
-type System struct {
-	Version int // of the CUDA API that the driver supports: 12040 for 12.4
-	GPUs    []*GPU
-}
-
-// Open starts the driver, once. The error says why no GPU can be used.
-var Open = sync.OnceValues(func() (*System, error) {
-	library, err := libc.Open(driverName)
-	if err != nil {
-		return nil, notLoaded(err)
-	}
-	for _, f := range functions {
-		f.address = library.Symbol(f.name)
-	}
-	var version, count int32
-	if err := cuInit.call(0); errors.Is(err, device.NoDevice) {
-		return nil, errNoGPU
-	} else if err != nil {
-		return nil, explain(err, "NVIDIA's driver did not start")
-	}
-	if err := cuDriverGetVersion.call(uintptr(unsafe.Pointer(&version))); err != nil {
-		return nil, explain(err, "NVIDIA's driver did not give its version")
-	}
-	if err := cuDeviceGetCount.call(uintptr(unsafe.Pointer(&count))); err != nil {
-		return nil, explain(err, "NVIDIA's driver did not list its GPUs")
-	}
-	if count == 0 {
-		return nil, errNoGPU
-	}
-	system := &System{Version: int(version)}
-	for ordinal := range uintptr(count) {
-		var handle int32
-		if err := cuDeviceGet.call(uintptr(unsafe.Pointer(&handle)), ordinal); err != nil {
-			return nil, explain(err, fmt.Sprintf("NVIDIA's driver did not open GPU %d", ordinal))
-		}
-		system.GPUs = append(system.GPUs, &GPU{Ordinal: int(ordinal), handle: uintptr(handle), driverVersion: system.Version})
-	}
-	return system, nil
-})
-
-const driverName = "libcuda.so.1"
 
 // An absence is the error of a machine that has no GPU to offer, and so nothing to mend.
 type absence struct{ error }
 
 func (a absence) Unwrap() error { return a.error }
 
-var errNoGPU error = absence{device.NoDevice.Explain("NVIDIA's driver found no GPU")}
+var errNoGPU error = absence{cu.NoDevice.Explain("NVIDIA's driver found no GPU")}
 
-// IsAbsent reports whether an error of Open means only that there is no GPU.
+// IsAbsent reports whether an error of Install means only that there is no GPU.
 func IsAbsent(err error) bool { return errors.As(err, new(absence)) }
 
 // notLoaded goes by the loader's message, which has a path if a file was found.
 func notLoaded(err error) error {
 	if !strings.HasPrefix(err.Error(), driverName+":") {
-		return device.InsufficientDriver.Explain("NVIDIA's driver cannot be loaded (%v); install it again", err)
+		return cu.InsufficientDriver.Explain("NVIDIA's driver cannot be loaded (%v); install it again", err)
 	}
 	if _, errDevice := os.Stat("/dev/nvidiactl"); errDevice == nil {
-		return device.InsufficientDriver.Explain("NVIDIA's kernel module is there, but not its library (%v); install that, or add its folder to LD_LIBRARY_PATH", err)
+		return cu.InsufficientDriver.Explain("NVIDIA's kernel module is there, but not its library (%v); install that, or add its folder to LD_LIBRARY_PATH", err)
 	}
-	return absence{device.InsufficientDriver.Explain("NVIDIA's driver is not installed (%v)", err)}
+	return absence{cu.InsufficientDriver.Explain("NVIDIA's driver is not installed (%v)", err)}
 }
 
 // remedies are for the usual ways in which the driver fails to start.
-var remedies = map[device.Code]string{
+var remedies = map[cu.Code]string{
 	34:  "; the library that was found is the toolkit's stub, so take its folder off LD_LIBRARY_PATH",
 	802: "; a service that it needs is not running, such as nvidia-fabricmanager",
 	803: "; its library and its kernel module differ in version, so restart the machine or install it again",
@@ -127,6 +122,6 @@ var remedies = map[device.Code]string{
 }
 
 func explain(err error, what string) error {
-	code := device.CodeOf(err)
+	code := cu.CodeOf(err)
 	return code.Explain("%s (%v)%s", what, err, remedies[code])
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"unsafe"
 
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 )
@@ -43,7 +44,7 @@ func startCopy(to, from uintptr, size uint64, toOffset, fromOffset uintptr, toNu
 	if libc.Tracing() {
 		libc.Report("copy %d bytes at %#x, %s", size, from+fromOffset, direction)
 	}
-	if target.Copy(to+toOffset, from+fromOffset, size, direction, device.Blocking) != nil {
+	if target.Copy(to+toOffset, from+fromOffset, size, direction, cu.Blocking) != nil {
 		return failed
 	}
 	return 0
@@ -84,7 +85,7 @@ func omp_target_memset(to uintptr, value int32, size uint64, number int32) uintp
 	case to == 0 || size == 0:
 	case t == nil:
 		libc.Fill(to, byte(value), size)
-	case t.Fill(device.Bytes(to, byte(value), size), device.Blocking) != nil || t.settle() != nil:
+	case t.Do(func() error { return cu.API.Memset8(to, byte(value), size, cu.Blocking) }) != nil || t.settle() != nil:
 		libc.Fatal("omp_target_memset was given %d bytes at %#x, which are not memory of device %d", size, to, number)
 	}
 	return to

@@ -12,8 +12,8 @@ import (
 
 	"goffload/bundler/fatbin"
 	"goffload/bundler/offload"
+	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
-	"goffload/runtime/internal/nvidia"
 	"goffload/runtime/internal/platform"
 )
 
@@ -31,7 +31,7 @@ func survey() (all []platform.Code) {
 	libraries, _ := registeredImages() // targets reports one that is damaged
 	for _, images := range libraries {
 		code := platform.Code{Language: "OpenMP", Named: gpusIn(images), OnCPU: slices.ContainsFunc(images, isNative), OnHost: true}
-		code.Accepts = func(gpu *nvidia.GPU) error {
+		code.Accepts = func(gpu *device.Device) error {
 			_, err := pickForGPU(gpu, images)
 			return err
 		}
@@ -60,12 +60,12 @@ var targets = sync.OnceValues(func() ([]*target, error) {
 		return nil, err
 	}
 	devices := p.Devices
-	if p.Driver == nil {
+	if !p.IsGPU {
 		devices = devices[:1]
 	}
 	var all []*target
 	for i, d := range devices {
-		if all = append(all, newTarget(d, i, len(devices))); p.Driver != nil {
+		if all = append(all, newTarget(d, i, len(devices))); p.IsGPU {
 			libc.AtExit(all[i].destroyGlobals)
 		}
 	}
@@ -73,11 +73,11 @@ var targets = sync.OnceValues(func() ([]*target, error) {
 	switch err = all[0].acceptsAll(libraries); {
 	case err == nil:
 		return all, nil
-	case p.Forced && p.Driver != nil:
+	case p.Forced && p.IsGPU:
 		return nil, fmt.Errorf("GOFFLOAD_DEVICE is cuda, but %w", err)
 	case p.NoGPU != nil:
 		err = fmt.Errorf("%w, and %w", p.NoGPU, err)
-	case p.Driver != nil:
+	case p.IsGPU:
 		err = fmt.Errorf("%w, and not all of the program has an image for the CPU", err)
 	}
 	if p.Forced || policyIs("mandatory") {
@@ -118,8 +118,8 @@ func isNative(c offload.Container) bool {
 
 // pick returns which of a library's images to load.
 func (t *target) pick(images []offload.Container) (int, error) {
-	if t.gpu != nil {
-		return pickForGPU(t.gpu, images)
+	if t.IsGPU {
+		return pickForGPU(t.Device, images)
 	}
 	i := slices.IndexFunc(images, isNative)
 	if i < 0 && t.lowersPTX {
@@ -132,7 +132,7 @@ func (t *target) pick(images []offload.Container) (int, error) {
 }
 
 // pickForGPU returns the newest image that it can run.
-func pickForGPU(gpu *nvidia.GPU, images []offload.Container) (int, error) {
+func pickForGPU(gpu *device.Device, images []offload.Container) (int, error) {
 	if onlyForAMD(images) {
 		return 0, errAMD
 	}
@@ -145,7 +145,7 @@ func pickForGPU(gpu *nvidia.GPU, images []offload.Container) (int, error) {
 		e := fatbin.Entry{Kind: fatbin.Cubin, SM: number(name[1]), Suffix: name[2]}
 		if c.Kind == offload.PTX {
 			e.Kind, e.Data = fatbin.PTX, c.Image
-			e.Major, e.Minor = nvidia.PTXVersion(c.Image)
+			e.Major, e.Minor = device.PTXVersion(c.Image)
 		}
 		if entries = append(entries, e); e.SM > newest && gpu.Accepts([]fatbin.Entry{e}) == nil {
 			best, newest = i, e.SM

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/ranges"
@@ -13,7 +14,7 @@ import (
 // construct changes a reference count once, however many of its items share
 // the storage.
 type environment struct {
-	device    device.Device
+	device    *device.Device
 	table     ranges.Map[*mapping]
 	indirect  map[uintptr]uintptr // the device's functions, by the host's
 	construct uint64              // counts them
@@ -101,7 +102,7 @@ func (e *environment) unmapped(pointer uintptr, keep bool) uintptr {
 func (e *environment) allocate(it item) (allocation, address uintptr, err error) {
 	padding := it.begin % 256
 	if allocation, err = e.device.Alloc(device.Global, it.size+uint64(padding), 0); err != nil || int64(it.size) < 0 {
-		return 0, 0, fmt.Errorf("the device has no memory for %v: %w", it, cmp.Or[error](err, device.OutOfMemory))
+		return 0, 0, fmt.Errorf("the device has no memory for %v: %w", it, cmp.Or[error](err, cu.OutOfMemory))
 	}
 	return allocation, allocation + padding, nil
 }
@@ -219,7 +220,7 @@ func (e *environment) exit(items []item) error {
 	for _, u := range uses {
 		if u.unreferenced() {
 			e.table.Delete(u.host.Start)
-			if err := e.device.Free(device.Global, u.allocation); err != nil {
+			if err := free(e.device, device.Global, u.allocation); err != nil {
 				return err
 			}
 			u.allocation = 0
@@ -268,7 +269,7 @@ func (e *environment) transfer(m *mapping, it item, direction device.Direction) 
 		if direction == device.DeviceToHost {
 			to, from = from, to
 		}
-		if err := e.device.Copy(to, from, uint64(end-at), direction, device.Blocking); err != nil {
+		if err := e.device.Copy(to, from, uint64(end-at), direction, cu.Blocking); err != nil {
 			return fmt.Errorf("cannot copy %v, %s: %w", it, direction, err)
 		}
 		return nil

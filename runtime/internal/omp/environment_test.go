@@ -1,10 +1,12 @@
 package omp
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
 	"goffload/runtime/internal/cpu"
+	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 )
 
@@ -19,6 +21,14 @@ func hostWords(t *testing.T, n int) ([]uintptr, func(first, count int, bits mapT
 	}
 }
 
+func onCPU(t *testing.T) *device.Device {
+	runtime.LockOSThread()
+	must(t, cpu.Install(0))
+	system, err := device.Open(false)
+	must(t, err)
+	return system.Devices[0]
+}
+
 func must(t *testing.T, errs ...error) {
 	t.Helper()
 	for i, err := range errs {
@@ -29,7 +39,7 @@ func must(t *testing.T, errs ...error) {
 }
 
 func TestAConstructCountsOnce(t *testing.T) {
-	e := environment{device: cpu.Device}
+	e := environment{device: onCPU(t)}
 	host, part := hostWords(t, 4)
 	host[1] = 7
 	must(t, e.enter([]item{part(0, 4, 0), part(1, 1, mapTo), part(2, 1, mapTo)}))
@@ -41,7 +51,7 @@ func TestAConstructCountsOnce(t *testing.T) {
 }
 
 func TestDeleteLeavesAHold(t *testing.T) {
-	e := environment{device: cpu.Device}
+	e := environment{device: onCPU(t)}
 	_, part := hostWords(t, 1)
 	must(t, e.enter([]item{part(0, 1, mapHold)}), e.enter([]item{part(0, 1, 0)}), e.exit([]item{part(0, 1, mapDelete)}))
 	held := e.lookUp(part(0, 1, 0).begin)
@@ -53,7 +63,7 @@ func TestDeleteLeavesAHold(t *testing.T) {
 
 func TestBothSchemesAttachAndCopiesPassOver(t *testing.T) {
 	for _, scheme := range []mapType{mapPointerAndObject | mapTo, mapAttach} {
-		e := environment{device: cpu.Device}
+		e := environment{device: onCPU(t)}
 		holder, field := hostWords(t, 3)
 		_, element := hostWords(t, 4)
 		section := element(2, 2, mapTo)
@@ -75,7 +85,7 @@ func TestBothSchemesAttachAndCopiesPassOver(t *testing.T) {
 }
 
 func TestOnlyAnImplicitMapMayOverhang(t *testing.T) {
-	e := environment{device: cpu.Device}
+	e := environment{device: onCPU(t)}
 	_, part := hostWords(t, 4)
 	must(t, e.enter([]item{part(1, 2, 0)}), e.enter([]item{part(0, 4, mapImplicit|mapTo|mapAlways)}))
 	if err := e.enter([]item{part(0, 4, 0)}); err == nil || !strings.Contains(err.Error(), "overlaps") {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 )
@@ -81,8 +82,8 @@ func sizeIn(variable string) (uint64, error) {
 func (t *target) configure() error {
 	for _, limit := range []struct {
 		variable string
-		device.Setting
-	}{{"LIBOMPTARGET_STACK_SIZE", device.StackSize}, {"LIBOMPTARGET_HEAP_SIZE", device.HeapSize}} {
+		cu.Limit
+	}{{"LIBOMPTARGET_STACK_SIZE", cu.StackSize}, {"LIBOMPTARGET_HEAP_SIZE", cu.HeapSize}} {
 		size, err := sizeIn(limit.variable)
 		if err != nil {
 			return err
@@ -90,7 +91,7 @@ func (t *target) configure() error {
 		if size == 0 {
 			continue
 		}
-		if err := t.Set(limit.Setting, size); err != nil {
+		if err := t.Do(func() error { return cu.API.CtxSetLimit(limit.Limit, size) }); err != nil {
 			return fmt.Errorf("the device refused %s=%d (%w); ask for less", limit.variable, size, err)
 		}
 	}
@@ -102,8 +103,8 @@ func (t *target) configure() error {
 // startImage tells a GPU's image where it runs, and runs its constructors.
 func (t *target) startImage(m *image) error {
 	if address, _, err := m.Variable("__omp_rtl_device_environment"); err == nil { // else nothing reads it
-		cores, errCores := t.Attribute(device.Multiprocessors)
-		threads, errThreads := t.Attribute(device.MaxThreadsPerMultiprocessor)
+		cores, errCores := t.Attribute(cu.Multiprocessors)
+		threads, errThreads := t.Attribute(cu.MaxThreadsPerMultiprocessor)
 		e := deviceEnvironment{
 			devices: uint32(t.count), number: uint32(t.number), shared: uint32(t.shared), ticksPerSecond: 1e9,
 			indirectCount: uint64(len(t.data.indirect)), warpsInAll: uint64(cores * threads / warpSize),
@@ -136,7 +137,7 @@ var structorName = regexp.MustCompile(`__(init|fini)_array_object_[\w$]+_(\d+)\b
 // runStructors makes the array that no linker has made, and launches the kernel that walks it.
 func (t *target) runStructors(m *image, kind string) error {
 	kernel, err := m.Kernel("nvptx$device$" + kind)
-	if errors.Is(err, device.NotFound) {
+	if errors.Is(err, cu.NotFound) {
 		return nil
 	}
 	var names []string
@@ -150,7 +151,7 @@ func (t *target) runStructors(m *image, kind string) error {
 	slices.SortStableFunc(names, func(a, b string) int { return priorities[a] - priorities[b] })
 	functions := make([]uintptr, len(names))
 	for i, name := range names {
-		err = cmp.Or(err, loadVariable(t.Device, m, name, &functions[i]))
+		err = cmp.Or(err, loadVariable(t.Device, m.Module, name, &functions[i]))
 	}
 	array, errArray := upload(t.Device, &m.allocations, functions...)
 	for bound, value := range map[string]uintptr{"start": array, "end": array + pointerSize*uintptr(len(names))} {
@@ -171,10 +172,10 @@ func (t *target) runStructors(m *image, kind string) error {
 // describeRegion reads what limits the launches of a GPU's kernel. One that was written with
 // ompx_bare has no environment.
 func (t *target) describeRegion(m *image, r *region) (err error) {
-	if r.maxThreads, err = r.Attribute(device.KernelMaxThreads); err != nil {
+	if r.maxThreads, err = r.Attribute(cu.KernelMaxThreads); err != nil {
 		return err
 	}
-	if err = loadVariable(t.Device, m, r.name+"_kernel_environment", &r.environment); errors.Is(err, device.NotFound) {
+	if err = loadVariable(t.Device, m.Module, r.name+"_kernel_environment", &r.environment); errors.Is(err, cu.NotFound) {
 		return nil
 	}
 	if limit := int(r.environment.maxThreads); limit > 0 {
@@ -184,7 +185,7 @@ func (t *target) describeRegion(m *image, r *region) (err error) {
 }
 
 // shape chooses the numbers of teams and threads where the clauses leave them open.
-func (r *region) shape(a *kernelArguments) (grid, block [3]uint32) {
+func (r *region) shape(a *kernelArguments) (grid, block cu.Dim) {
 	mode := r.environment.mode
 	if mode == 0 {
 		for i := range 3 {
@@ -215,7 +216,7 @@ func (r *region) shape(a *kernelArguments) (grid, block [3]uint32) {
 }
 
 // launchEnvironment returns a kernel's first argument.
-func (r *run) launchEnvironment(d device.Device) (uintptr, error) {
+func (r *run) launchEnvironment(d *device.Device) (uintptr, error) {
 	size := uint64(r.environment.reductionDataSize) * uint64(r.environment.reductionBufferLength)
 	if size == 0 {
 		return math.MaxUint64, nil // as LLVM's runtime passes
@@ -232,5 +233,5 @@ func (t *target) launchAndWait(k device.Kernel, l device.Launch) error {
 	if err := k.Launch(l); err != nil {
 		return err
 	}
-	return t.FinishStream(device.DefaultStream, true)
+	return t.FinishStream(cu.DefaultStream)
 }

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"goffload/bundler/offload"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/ranges"
@@ -125,7 +126,7 @@ func registeredImages() (libraries [][]offload.Container, err error) {
 // An image is a module and the entries bound to it, by descriptor. A program
 // made by two clangs registers the same images with two entry tables.
 type image struct {
-	device.Module
+	*device.Module
 	code        []byte
 	forGPU      bool // even if the CPU runs it
 	entries     map[uintptr][]entry
@@ -189,7 +190,7 @@ func (t *target) loadLibrary(address uintptr) error {
 	}
 	m.entries[address] = readEntries(d.entries)
 	if slices.ContainsFunc(m.entries[address], func(e entry) bool { return e.flags&requiresEntry != 0 && e.data&requiresUnifiedMemory != 0 }) {
-		if reaches, _ := t.Attribute(device.PageableMemoryAccess); t.gpu != nil && reaches == 0 {
+		if reaches, _ := t.Attribute(cu.PageableMemoryAccess); t.IsGPU && reaches == 0 {
 			return errors.New("the program requires unified_shared_memory, and this GPU cannot reach the host's memory; " +
 				"build with --offload-arch=cpu, and run with GOFFLOAD_DEVICE=cpu")
 		}
@@ -233,7 +234,7 @@ func (t *target) bind(m *image, e entry) error {
 	case e.flags&requiresEntry != 0:
 	case e.flags&indirectEntry != 0: // its name is that of a pointer to the device's function
 		var function uintptr
-		if err := loadVariable(t.Device, m, name, &function); err != nil {
+		if err := loadVariable(t.Device, m.Module, name, &function); err != nil {
 			return fmt.Errorf("the device's image does not hold the indirect function %s", name)
 		}
 		t.data.indirect[e.host] = function
@@ -251,7 +252,7 @@ func (t *target) bind(m *image, e entry) error {
 		}
 		t.data.declare(ranges.Of(e.host, e.size), address)
 		if t.data.unified && strings.HasSuffix(name, "_decl_tgt_ref_ptr") { // the device uses the host's variable, through this
-			return t.Copy(address, e.host, e.size, device.HostToDevice, device.Blocking)
+			return t.Copy(address, e.host, e.size, device.HostToDevice, cu.Blocking)
 		}
 	}
 	return nil
@@ -276,7 +277,7 @@ func (t *target) unload(descriptor uintptr) {
 	for _, m := range unused { // its destructors may call the runtime
 		t.finishImage(m)
 		for _, allocation := range m.allocations {
-			_ = t.Free(device.Global, allocation)
+			_ = free(t.Device, device.Global, allocation)
 		}
 		m.Unload()
 	}

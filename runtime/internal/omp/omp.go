@@ -1,4 +1,4 @@
-// Package omp is the libomptarget ABI over the device interface: what clang 19
+// Package omp is the libomptarget ABI over package device: what clang 19
 // to 22 call for target constructs, and OpenMP's device routines.
 //
 // Clang runs a region on the host if the runtime returns an error, whatever the
@@ -12,15 +12,13 @@ import (
 	"goffload/runtime/internal/cpu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
-	"goffload/runtime/internal/nvidia"
 )
 
 // A target is a device with its data environment.
 type target struct {
-	device.Device
-	gpu           *nvidia.GPU // the device again, unless it is the CPU
-	number, count int         // its own among the devices, and how many those are
-	lowersPTX     bool        // the CPU may run a GPU's image
+	*device.Device
+	number, count int  // its own among the devices, and how many those are
+	lowersPTX     bool // the CPU may run a GPU's image
 
 	mu       sync.Mutex
 	data     environment
@@ -30,11 +28,9 @@ type target struct {
 	shared   uint64              // the least dynamic shared memory of a region on a GPU
 }
 
-func newTarget(d device.Device, number, count int) *target {
+func newTarget(d *device.Device, number, count int) *target {
 	t := &target{Device: d, number: number, count: count, kernels: map[uintptr]*region{}, loaded: map[uintptr]*image{}}
-	if gpu, ok := d.(*nvidia.GPU); ok {
-		t.Device, t.gpu = survivor{d}, gpu
-	} else {
+	if !d.IsGPU {
 		t.data.owns = cpu.Owns
 	}
 	t.data.device, t.data.indirect = t.Device, map[uintptr]uintptr{}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 )
@@ -48,7 +49,7 @@ func __tgt_target_kernel(at uintptr, number int64, _teams, _threads int32, id, a
 			return errors.New("the device's image does not hold this target region; is it hidden from the device pass by a macro?")
 		}
 		if r.destroyed.Load() {
-			return fmt.Errorf("cannot run %s after the device's destructors: %w", r.name, device.ShuttingDown)
+			return fmt.Errorf("cannot run %s after the device's destructors: %w", r.name, cu.ShuttingDown)
 		}
 		if err := t.data.enter(all); err != nil {
 			return err
@@ -69,7 +70,7 @@ func __tgt_target_kernel(at uintptr, number int64, _teams, _threads int32, id, a
 	t.locked(where, func() error {
 		err := t.data.exit(all)
 		for _, allocation := range r.private {
-			err = cmp.Or(err, t.Free(device.Global, allocation))
+			err = cmp.Or(err, free(t.Device, device.Global, allocation))
 		}
 		return err
 	})
@@ -129,7 +130,7 @@ func (r *run) argument(e *environment, it item) (uintptr, error) {
 		if libc.Tracing() {
 			libc.Report("copy firstprivate %v, %s", it, device.HostToDevice)
 		}
-		if err := e.device.Copy(address, it.begin, it.size, device.HostToDevice, device.Blocking); err != nil {
+		if err := e.device.Copy(address, it.begin, it.size, device.HostToDevice, cu.Blocking); err != nil {
 			return 0, fmt.Errorf("cannot copy firstprivate %v: %w", it, err)
 		}
 	}

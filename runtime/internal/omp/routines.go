@@ -79,7 +79,7 @@ func allocate(kind device.Memory, flags uint32, size uint64, number int32) (addr
 func release(kind device.Memory, address uintptr, number int32) {
 	if t := named(number); t == nil || address == 0 {
 		libc.Free(address)
-	} else if t.Free(kind, address) != nil {
+	} else if free(t.Device, kind, address) != nil {
 		libc.Fatal("cannot free %#x, which is not an allocation on device %d", address, number)
 	}
 }

@@ -3,6 +3,7 @@ package omp
 import (
 	"unsafe"
 
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 )
@@ -12,22 +13,22 @@ func staged[T any](count int, use func(values []T, address uintptr, size uint64)
 	size := uint64(count) * uint64(unsafe.Sizeof(*new(T)))
 	address := libc.Alloc(size, pointerSize)
 	if address == 0 {
-		return device.OutOfMemory
+		return cu.OutOfMemory
 	}
 	defer libc.Free(address)
 	return use(libc.Slice[T](address, count), address, size)
 }
 
 // store writes values that hold no Go pointer to a device.
-func store[T any](d device.Device, at uintptr, values ...T) error {
+func store[T any](d *device.Device, at uintptr, values ...T) error {
 	return staged(len(values), func(staging []T, address uintptr, size uint64) error {
 		copy(staging, values)
-		return d.Copy(at, address, size, device.HostToDevice, device.Blocking)
+		return d.Copy(at, address, size, device.HostToDevice, cu.Blocking)
 	})
 }
 
 // upload stores them in new memory, which it adds to a list for the caller to free.
-func upload[T any](d device.Device, allocations *[]uintptr, values ...T) (uintptr, error) {
+func upload[T any](d *device.Device, allocations *[]uintptr, values ...T) (uintptr, error) {
 	if len(values) == 0 {
 		return 0, nil
 	}
@@ -40,13 +41,13 @@ func upload[T any](d device.Device, allocations *[]uintptr, values ...T) (uintpt
 }
 
 // loadVariable reads the start of a module's variable.
-func loadVariable[T any](d device.Device, m device.Module, name string, value *T) error {
+func loadVariable[T any](d *device.Device, m *device.Module, name string, value *T) error {
 	at, _, err := m.Variable(name)
 	if err != nil {
 		return err
 	}
 	return staged(1, func(staging []T, address uintptr, size uint64) error {
-		err := d.Copy(address, at, size, device.DeviceToHost, device.Blocking)
+		err := d.Copy(address, at, size, device.DeviceToHost, cu.Blocking)
 		*value = staging[0]
 		return err
 	})

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"goffload/runtime/internal/nvidia"
+	"goffload/runtime/internal/device"
 )
 
 // Code is what the choice needs to know of one object's or library's images.
@@ -14,8 +14,9 @@ type Code struct {
 	Named    string // the GPUs that its build asked for, if any
 	// NotForGPUs is why none of NVIDIA's could run it. Accepts is why a given one cannot.
 	NotForGPUs error
-	Accepts    func(*nvidia.GPU) error
+	Accepts    func(*device.Device) error
 	OnCPU      bool
+	SM         int  // the architecture of the CUDA code that the CPU would run
 	OnHost     bool // it can run without any device
 }
 
@@ -29,6 +30,14 @@ func (p program) named() (named string) {
 	return named
 }
 
+// architecture returns the newest, since no GPU runs code that is newer than itself.
+func (p program) architecture() (sm int) {
+	for _, c := range p {
+		sm = max(sm, c.SM)
+	}
+	return sm
+}
+
 // notForGPUs returns a reason not to start the driver, if there is one.
 func (p program) notForGPUs() error {
 	if len(p) == 0 || slices.ContainsFunc(p, func(c Code) bool { return c.NotForGPUs == nil }) {
@@ -39,7 +48,7 @@ func (p program) notForGPUs() error {
 
 // prefersCPU returns why a GPU is passed over, if it is. That takes code which it cannot run, and
 // a CPU that can run it all, or else all that has no host to fall back on.
-func (p program) prefersCPU(gpu *nvidia.GPU) error {
+func (p program) prefersCPU(gpu *device.Device) error {
 	needsDevice := slices.DeleteFunc(slices.Clone(p), func(c Code) bool { return c.OnHost })
 	mixed := slices.ContainsFunc(p, func(c Code) bool { return c.Language != p[0].Language })
 	for _, part := range []program{p, needsDevice} {

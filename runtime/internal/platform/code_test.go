@@ -4,12 +4,12 @@ import (
 	"errors"
 	"testing"
 
-	"goffload/runtime/internal/nvidia"
+	"goffload/runtime/internal/device"
 )
 
 func TestWhenAGPUIsPassedOver(t *testing.T) {
 	code := func(language string, onGPU, onCPU bool) Code {
-		return Code{Language: language, OnCPU: onCPU, OnHost: language == "OpenMP", Accepts: func(*nvidia.GPU) error {
+		return Code{Language: language, OnCPU: onCPU, OnHost: language == "OpenMP", Accepts: func(*device.Device) error {
 			if onGPU {
 				return nil
 			}

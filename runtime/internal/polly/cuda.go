@@ -4,12 +4,13 @@ import "C"
 
 import (
 	"goffload/runtime/internal/client"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/platform"
 )
 
-type cuda struct{ device.Device }
+type cuda struct{ *device.Device }
 
 func openCUDA() (cuda, error) {
 	d, err := platform.Device(0)
@@ -27,9 +28,9 @@ func (c cuda) finish() error                         { return c.Finish() }
 
 func (c cuda) copy(buffer, host uintptr, size uint64, direction device.Direction) error {
 	if direction == device.DeviceToHost {
-		return c.Copy(host, buffer, size, direction, device.Blocking)
+		return c.Copy(host, buffer, size, direction, cu.Blocking)
 	}
-	return c.Copy(buffer, host, size, direction, device.Blocking)
+	return c.Copy(buffer, host, size, direction, cu.Blocking)
 }
 
 func (cuda) launch(kernel uintptr, l device.Launch) error {

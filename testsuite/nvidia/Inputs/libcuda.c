@@ -168,7 +168,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
 CUresult cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *jit, void **jit_values, unsigned jit_count,
                            CUlibraryOption *options, void **values, unsigned count) {
   ENTER;
-  REQUIRE(!jit && !jit_values && !jit_count && !options && !values && !count);
+  REQUIRE(!jit && !jit_values && !jit_count && count == 1 && *options == CU_LIBRARY_BINARY_IS_PRESERVED && *values);
   LOG("done");
   NEW(library, image, 0);
   DONE;
@@ -407,5 +407,42 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
   ENTER_CONTEXT;
   REQUIRE(start->recorded && end->recorded);
   *milliseconds = (float)(end->recorded - start->recorded) + 0.5f;
+  DONE;
+}
+
+/* What follows shows the structures that the runtime fills. */
+static CUDA_ARRAY3D_DESCRIPTOR array;
+
+CUresult cuArray3DCreate(CUarray *out, const CUDA_ARRAY3D_DESCRIPTOR *d) {
+  ENTER_CONTEXT;
+  LOG("%zu by %zu by %zu, format %#x, %u channels, flags %u", d->Width, d->Height, d->Depth, d->Format, d->NumChannels, d->Flags);
+  array = *d, *out = (CUarray)&array;
+  DONE;
+}
+CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *out, CUarray a) { ENTER_CONTEXT; REQUIRE(a == (CUarray)&array); *out = array; DONE; }
+
+CUresult cuTexObjectCreate(CUtexObject *out, const CUDA_RESOURCE_DESC *r, const CUDA_TEXTURE_DESC *t, const CUDA_RESOURCE_VIEW_DESC *view) {
+  ENTER_CONTEXT;
+  REQUIRE(r->resType == CU_RESOURCE_TYPE_PITCH2D && !r->flags && !view);
+  LOG("format %#x, %u channels, %zu by %zu, pitch %zu", r->res.pitch2D.format, r->res.pitch2D.numChannels, r->res.pitch2D.width, r->res.pitch2D.height,
+      r->res.pitch2D.pitchInBytes);
+  LOG("mode %d, flags %#x, bias %g, border %g", t->addressMode[1], t->flags, t->mipmapLevelBias, t->borderColor[3]);
+  *out = 1;
+  DONE;
+}
+
+CUresult cuGraphAddNode_v2(CUgraphNode *out, CUgraph graph, const CUgraphNode *after, const CUgraphEdgeData *edges, size_t count, CUgraphNodeParams *p) {
+  ENTER_CONTEXT;
+  REQUIRE(graph && !after && !edges && !count);
+  const CUDA_MEMCPY3D *c = &p->memcpy.copyParams;
+  switch (*out = NULL, p->type) {
+  case CU_GRAPH_NODE_TYPE_KERNEL: LOG("%s, %u blocks, shared %u", p->kernel.func->name, p->kernel.gridDimX, p->kernel.sharedMemBytes); break;
+  case CU_GRAPH_NODE_TYPE_MEMCPY:
+    REQUIRE(p->memcpy.copyCtx == current && c->dstMemoryType == CU_MEMORYTYPE_ARRAY && c->dstArray == (CUarray)&array);
+    LOG("%zu bytes to byte %zu of row %zu, from pitch %zu", c->WidthInBytes, c->dstXInBytes, c->dstY, c->srcPitch);
+    break;
+  case CU_GRAPH_NODE_TYPE_MEMSET: REQUIRE(p->memset.ctx == current), LOG("%zu of %u", p->memset.width, p->memset.value); break;
+  default: REQUIRE(p->conditional.ctx == current), p->conditional.phGraph_out = (CUgraph *)&array;
+  }
   DONE;
 }

@@ -1,4 +1,4 @@
-"""Compares the names on standard input with a page's lists. UPDATE=1 in the environment rewrites those."""
+"""Compares the names on standard input with CUDA's table and a page's lists. UPDATE=1 in the environment rewrites those."""
 
 import os
 import re
@@ -7,13 +7,6 @@ import textwrap
 from pathlib import Path
 
 GROUPS = {  # the first match wins
-    "CUDA: with a default stream for each thread": r"(__)?cuda.*_pt(sz|ds)$",
-    "CUDA: errors": r"cuda.*Error",
-    "CUDA: kernels": r"cuda(Launch(?!Host)|Func|Occupancy)",
-    "CUDA: streams and events": r"cuda(Stream|Event|LaunchHost)",
-    "CUDA: copies": r"cudaMem(cpy|set)",
-    "CUDA: memory": r"cuda(Malloc|Free|Host|Mem|Pointer|GetSymbol)",
-    "CUDA: devices": r"cuda",
     "CUDA: called by compiled code": r"__cuda",
     "OpenMP: routines": r"(llvm_)?omp_",
     "OpenMP: called by compiled code": r"__tgt_",
@@ -23,8 +16,12 @@ GROUPS = {  # the first match wins
 }
 
 page = Path(sys.argv[1])
+rows = [row.split() for row in (page.parent / "../runtime/api/cudart.txt").read_text().splitlines()[1:]]
+table = {row[0] + suffix for row in rows for suffix in ["", *("_" + mark for mark in row[2:] if mark.startswith("pt"))]}
+names = set(sys.stdin.read().split())
+assert table <= names, table - names
 lists = {}
-for name in sorted(sys.stdin.read().split()):
+for name in sorted(names - {name for name in table if name.startswith("cuda")}):
     group = next((title for title, pattern in GROUPS.items() if re.match(pattern, name)), None)
     assert group, f"{name} is exported, and belongs to no API"
     lists.setdefault(group, []).append(f"`{name}`")

@@ -1,6 +1,8 @@
 /* What nvcc's dialect needs of a header. Package dialect's edits call the functions. */
 #pragma once
 
+#include "device_launch.h"
+
 /* The section and the annotation are marks for linker.PlaceVariables. Clang has no managed variables
  * in CUDA, and puts whatever is const in constant memory. */
 #undef __managed__
@@ -57,4 +59,9 @@ template <class... __T> __host__ __device__ int __goffload_printf(const char *__
   int __order[] = {__goffload_pack(__buffer, __size, __goffload_promoted(__values, 0))...};
   return (void)__order, vprintf(__format, __buffer);
 }
+#endif
+
+/* Clang 19 gives one address to two calls that ask for the same size, and writes the usual alignment as zero. */
+#if defined(__CUDA_ARCH__) && __clang_major__ == 19
+#define __builtin_alloca(...) __builtin_alloca_with_align(({ volatile size_t __bytes = (__VA_ARGS__); (size_t)__bytes; }), 128)
 #endif

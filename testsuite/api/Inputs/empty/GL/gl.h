@@ -1,0 +1,1 @@
+/* calls.py declares the few types that CUDA takes from here. */
