@@ -18,6 +18,7 @@ import (
 	"goffload/internal/lazy"
 	"goffload/internal/target"
 	"goffload/ptx/compile"
+	"goffload/ptx/translate"
 )
 
 var ptxTarget = lazy.Regexp(`(?m)^\s*\.target\s+(\w+)`)
@@ -37,6 +38,10 @@ func loweringOptions(args []string) (o compile.Options, rest []string, err error
 			o.Apart = true
 		case "--kernel":
 			o.Kernel = value
+		case "--check":
+			if o.Checks = map[string]translate.Checks{"bounds": translate.BoundsChecks, "all": translate.AllChecks}[value]; o.Checks == translate.NoChecks {
+				err = fmt.Errorf("the program asks for the checks %q; use a newer goffload", value)
+			}
 		case "--dump":
 			o.Dump = value
 		default:
@@ -75,7 +80,7 @@ func Lower(ctx context.Context, inv Invocation) error {
 		if err := os.WriteFile(path, text, 0o666); err != nil {
 			return err
 		}
-		options.Lines = bytes.Contains(text, []byte("\t.loc"))
+		options.Lines = bytes.Contains(text, []byte("\t.loc")) && options.Checks == translate.NoChecks
 		graph, err := plan.Lower(c.Request, env, path, arch, options)
 		if err != nil {
 			return err

@@ -75,7 +75,10 @@ type Instruction struct {
 }
 
 // A Location is a line of the source that the PTX was compiled from, or zero.
-type Location struct{ File, Line int }
+type Location struct {
+	File, Line int
+	InlinedAt  *Location
+}
 
 // An OperandKind is the form of an operand.
 type OperandKind uint8

@@ -15,7 +15,8 @@ type parser struct {
 	functions map[string]*Function
 	depth     int
 	location  Location
-	only      string // the kernel whose body is wanted, if not all are
+	callers   map[[3]int]*Location // by file, line and column
+	only      string               // the kernel whose body is wanted, if not all are
 }
 
 // Parse reads a module.
@@ -23,7 +24,7 @@ func Parse(text string) (*Module, error) { return ParseFor(text, "") }
 
 // ParseFor is many times quicker, since it leaves the bodies of all other kernels empty.
 func ParseFor(text, kernel string) (*Module, error) {
-	p := parser{lexer: lexer{text: text}, only: kernel, functions: map[string]*Function{}}
+	p := parser{lexer: lexer{text: text}, only: kernel, functions: map[string]*Function{}, callers: map[[3]int]*Location{}}
 	p.module.Aliases, p.module.Files = map[string]string{}, map[int]string{}
 	err := catch(func() {
 		for p.next(); p.token != ""; {
@@ -78,6 +79,23 @@ func (p *parser) file() {
 	_, _ = fmt.Sscanf(strings.TrimSpace(p.skipLine()), "%d %q %q", &number, &first, &second) // it only serves debugging
 	if p.module.Files[number] = second; !path.IsAbs(second) {
 		p.module.Files[number] = path.Join(first, second)
+	}
+}
+
+// locate reads "1 10 3, function_name f, inlined_at 1 20 5". The caller's own caller is that of the last location there.
+func (p *parser) locate(text string) {
+	position := func(text string) (at [3]int) {
+		_, _ = fmt.Sscanf(strings.TrimSpace(text), "%d %d %d", &at[0], &at[1], &at[2]) // it only serves debugging
+		return at
+	}
+	own, caller, isInlined := strings.Cut(text, "inlined_at")
+	at := position(own)
+	if p.location = (Location{File: at[0], Line: at[1]}); isInlined {
+		from := position(caller)
+		p.location.InlinedAt = &Location{from[0], from[1], p.callers[from]}
+		p.callers[at] = p.location.InlinedAt
+	} else {
+		delete(p.callers, at)
 	}
 }
 
@@ -154,7 +172,7 @@ func (p *parser) block() Block {
 		case "{":
 			block = append(block, p.block())
 		case ".loc":
-			_, _ = fmt.Sscan(p.skipLine(), &p.location.File, &p.location.Line) // it only serves debugging
+			p.locate(p.skipLine())
 		case ".file":
 			p.file()
 		case ".pragma":

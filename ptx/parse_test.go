@@ -46,10 +46,10 @@ func TestInstructions(t *testing.T) {
 	want := Block{
 		Label("top"),
 		&Instruction{
-			Guard: &Operand{Name: "%p1", Not: true}, Opcode: "ld", Modifiers: []string{"shared::cta", "v2", "f32"}, Location: Location{1, 2},
+			Guard: &Operand{Name: "%p1", Not: true}, Opcode: "ld", Modifiers: []string{"shared::cta", "v2", "f32"}, Location: Location{File: 1, Line: 2},
 			Operands: []Operand{{Kind: Vector, Elements: []Operand{{Name: "%f1"}, {Name: "_"}}}, {Kind: Address, Name: "%rd2", Value: -8}},
 		},
-		Block{&Instruction{Opcode: "setp", Modifiers: []string{"lt", "f64"}, Location: Location{1, 2}, Operands: []Operand{
+		Block{&Instruction{Opcode: "setp", Modifiers: []string{"lt", "f64"}, Location: Location{File: 1, Line: 2}, Operands: []Operand{
 			{Kind: Pair, Elements: []Operand{{Name: "p"}, {Name: "q"}}}, {Kind: Float64, Value: -0x3fd2000000000000}, {Kind: Integer, Value: 16},
 		}}},
 	}

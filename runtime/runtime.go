@@ -17,7 +17,7 @@ import (
 	"goffload/runtime/api"
 )
 
-//go:embed api core front internal
+//go:embed api core finding front internal
 var sources embed.FS
 
 // What Commands build. A program links Loader and the objects of the ABIs that it uses.

@@ -50,6 +50,70 @@ struct goffload_child {
   goffload_u32 is_tail, is_fill, unused[2];
 };
 
+/* Version 2: what an image that was lowered with --check tells the runtime. */
+enum goffload_event {
+  GOFFLOAD_RANGE,   /* its blocks are about to run */
+  GOFFLOAD_ROUND,   /* the scheduler runs. It returns whether to end the kernel. */
+  GOFFLOAD_START,   /* of a thread */
+  GOFFLOAD_END,     /* of a thread */
+  GOFFLOAD_ACCESS,  /* (how, address): returns whether the thread is to end */
+  GOFFLOAD_LOCAL,   /* (size, address) of a variable: returns how many the thread had before */
+  GOFFLOAD_RETURN,  /* (how many it keeps) */
+  GOFFLOAD_BRANCH,  /* (origin) of an undefined value that decides one */
+  GOFFLOAD_ADDRESS, /* likewise */
+  GOFFLOAD_FENCE,   /* (how) */
+  GOFFLOAD_BARRIER, /* (how): a thread has come to that of its whole block */
+  GOFFLOAD_ARRIVE,  /* (barrier): a warp has. That of a cluster is number 16. */
+  GOFFLOAD_PASS,    /* (barrier, warps): those go on. For the whole block they are zero. */
+  GOFFLOAD_MASK,    /* (members) of a warp operation, which leave the thread out */
+  GOFFLOAD_OFFER,   /* the undefined bits of what it is about to shuffle */
+  GOFFLOAD_MEET,    /* (lanes | members << 32, the array of a shuffle's sources or null): a warp operation */
+  GOFFLOAD_TAKE,    /* those of what it has got */
+  GOFFLOAD_MALLOC,  /* (size, alignment): returns the memory */
+  GOFFLOAD_FREE,    /* (address) */
+  GOFFLOAD_BUFFER,  /* (size, address) of a launch's parameters */
+  GOFFLOAD_DEFINE,  /* (size, address): a function of the C library may have written there */
+};
+
+/* How memory is accessed. The lowest three bits have the logarithm of the size, and the next three that of the alignment. */
+enum {
+  GOFFLOAD_READS = 1 << 6,
+  GOFFLOAD_WRITES = 1 << 7,
+  GOFFLOAD_IN_SHARED = 1 << 8, /* so that its bounds are offsets */
+  GOFFLOAD_SCOPE = 1 << 9,     /* times 0 for a weak access, 1 for a block's, 2 for a cluster's, 3 for any wider */
+  GOFFLOAD_ACQUIRES = 1 << 11,
+  GOFFLOAD_RELEASES = 1 << 12,
+  GOFFLOAD_EXCHANGES = 1 << 13, /* an atomic that computes nothing; or else a volatile access */
+  GOFFLOAD_ALIGNED = 1 << 14,   /* a barrier that all threads have to reach by one instruction */
+  GOFFLOAD_ORDINAL = 1 << 15,   /* times a number that tells instructions apart */
+};
+
+enum { GOFFLOAD_BOUNDS = 256, GOFFLOAD_LOCAL_RED_ZONE = 256, GOFFLOAD_VARIABLE_RED_ZONE = 4096 };
+
+/* An undefined value's origin is the place that read it, with these bits. */
+#define GOFFLOAD_COPIED (1ull << 63) /* nothing has computed with it */
+#define GOFFLOAD_ABSENT (1ull << 62) /* it was shuffled from a lane that took no part */
+#define GOFFLOAD_NEVER_SET 1         /* in place of the place, for a register */
+
+/* Each worker has one. A place is lines of "file:line", the innermost first. A '~' says that one is only near. */
+struct goffload_checker {
+  /* Memory that needs no event, by an access's ordinal; and then the same for shared memory. */
+  struct { goffload_u64 start, size; } bounds[2 * GOFFLOAD_BOUNDS];
+  /* What is stored, or has been loaded: its undefined bits, and its origin if it has any. */
+  goffload_u64 value[2], undefined[2], origin;
+  const char *caller; /* the place of the last call into C */
+  /* A thread is its index, plus 1024 times that of its block among those that run at once. */
+  goffload_u64 (*tell)(struct goffload_checker *, enum goffload_event, goffload_u32 thread, goffload_u64, goffload_u64, const char *place);
+  goffload_u32 follows_all; /* the image was lowered with --check=all, and its scheduler is to tell of barriers and warps */
+
+  /* The image sets the rest. */
+  const goffload_u32 *block; /* the coordinates of the thread's */
+  goffload_u32 blocks, cluster, threads, dynamic_offset, dynamic_size;
+  goffload_u64 shared, shared_stride, stacks, stacks_end, workspace;
+  const goffload_u32 (*shared_parts)[2]; /* offsets and sizes, up to one with no size */
+  const char *shared_names;              /* with spaces between */
+};
+
 /* Version 2: some consecutive blocks of a grid, counted along x first, and those of a cluster together. */
 struct goffload_range {
   goffload_u32 size;  /* of this structure, so that an image can tell what the runtime knows */
@@ -63,6 +127,7 @@ struct goffload_range {
   goffload_u32 share;  /* a worker's blocks, if the device holds the whole grid, so that any may wait for another; or zero */
   goffload_u32 device; /* its ordinal */
   struct goffload_child **last_child;
+  struct goffload_checker *checker; /* for an image that was lowered with --check */
 };
 
 /* Exported as "goffload.kernel.NAME". */

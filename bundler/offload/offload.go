@@ -44,6 +44,9 @@ const (
 // to memory that is not mapped keeps its value, as from OpenMP 5.2 on.
 const KeyKeepPointers = "goffload.keep-pointers"
 
+// KeyPTX is goffload's own too. It holds what a linked cubin was made from, for the CPU device.
+const KeyPTX = "goffload.ptx"
+
 // A Container is a device image and its description.
 type Container struct {
 	Kind     ImageKind

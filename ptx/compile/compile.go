@@ -20,6 +20,7 @@ type Options struct {
 	Vectors          bool // else threads run one by one, as a debugger and a sanitizer need
 	Lines            bool
 	AddressSanitizer bool
+	Checks           translate.Checks
 	// Level is that of the only processor to run it, or zero.
 	Level int
 	// Apart lets a large module's image have its variables and no kernel. Kernel then asks for an image with just that one.
@@ -70,7 +71,7 @@ func (o Options) Sources(text []byte) ([][]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot lower for the CPU: %w", err)
 	}
-	options := &emit.Options{AddressSanitizer: o.AddressSanitizer, FirstABI: o.FirstABI}
+	options := &emit.Options{AddressSanitizer: o.AddressSanitizer, Checked: o.Checks != translate.NoChecks, FirstABI: o.FirstABI}
 	if o.Vectors {
 		options.Targets = emit.Targets(o.Level)
 	}
@@ -78,6 +79,7 @@ func (o Options) Sources(text []byte) ([][]byte, error) {
 		options.Files = source.Files
 	}
 	c := compilation{Module: m, options: options, pipeline: &pass.Pipeline{Targets: options.Targets, Addressed: m.Addressed}}
+	c.pipeline.ChecksBounds, c.pipeline.ChecksAll = o.Checks == translate.BoundsChecks, o.Checks == translate.AllChecks
 	var dump []byte
 	if o.Dump != "" {
 		c.pipeline.After = func(name string, f *ir.Func) {
@@ -109,7 +111,7 @@ func (o Options) read(text, kernel string) (*ptx.Module, *translate.Module, erro
 	if err != nil {
 		return nil, nil, err
 	}
-	return source, translate.New(source, translate.Options{Lines: o.Lines, RedZones: o.AddressSanitizer}), nil
+	return source, translate.New(source, translate.Options{Lines: o.Lines, RedZones: o.AddressSanitizer || o.Checks != translate.NoChecks, Checks: o.Checks}), nil
 }
 
 type compilation struct {

@@ -69,6 +69,7 @@ func TestAKernelSaysWhyItHasOneLane(t *testing.T) {
 		doubling + kernel("call f17;"):                                         "recursive, huge",
 		kernel("@p bra B; A: st.b64 [x], x; B: st.b64 [8], x; @p bra A;"):      "several ways in",
 		kernel(".local .b8 big[20000]; mov.u64 x, big;"):                       "16 KiB",
+		kernel(strings.Repeat("ld.b64 x, [x];", 50_001)):                       "so long",
 		kernel(exits + targets):                                                "too many places",
 		kernel("A: atom.cas.b64 x, [0], 0, 1; setp.ne.u64 p, x, 0; @p bra A;"): "",
 	} {

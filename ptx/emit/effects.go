@@ -29,6 +29,8 @@ func (w *writer) effect(v *ir.Value) string {
 	switch v.Op {
 	case ir.Symbol:
 		return w.symbol(v.Name)
+	case ir.Text:
+		return w.address(w.string(v.Name))
 	case ir.Local:
 		return w.address(w.alloca(v.Imm, v.Aux))
 	case ir.Read, ir.Fetch:

@@ -17,6 +17,7 @@ type Options struct {
 	Targets          []*pass.Target
 	Files            map[int]string // the sources that lines are in, if there is to be debug information
 	AddressSanitizer bool
+	Checked          bool
 	// Imports, if set, says that symbols are another image's, and where they lie in its table.
 	Imports map[string]int
 	// FirstABI has kernels also serve a runtime that knows only version 1.

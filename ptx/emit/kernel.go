@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"goffload/bundler/cpuimage"
 	"goffload/ptx/ir"
@@ -26,7 +27,7 @@ func (file *File) Kernel(k *translate.Kernel, finished pass.Kernel) {
 	most, required := sizes("maxntid", 0), sizes("reqntid", 0)
 	cluster := sizes("reqnctapercluster", 0)
 	_, needsCluster := k.Directives["explicitcluster"]
-	run, refusal, runRange, measure, versions, guarded := "null", "null", "null", "null", "null", "null"
+	run, refusal, runRange, measure, versions := "null", "null", "null", "null", "null"
 	var threadSize, localSize int64
 	if k.Refusal != "" {
 		refusal = file.string(k.Refusal)
@@ -37,21 +38,22 @@ func (file *File) Kernel(k *translate.Kernel, finished pass.Kernel) {
 			run = file.firstEntry(k.Name, symbol)
 		}
 	}
-	if file.AddressSanitizer {
-		var parts []string
+	guarded, named := "null", "null"
+	if file.AddressSanitizer || file.Checked {
+		var parts, names []string
 		for _, part := range k.Shared.Parts {
-			if part[1] > 0 {
-				parts = append(parts, word(part[0]), word(part[1]))
+			if part.Size > 0 {
+				parts, names = append(parts, word(part.Offset), word(part.Size)), append(names, part.Name)
 			}
 		}
-		guarded = file.constant(record(append(parts, word(0), word(0))...))
+		guarded, named = file.constant(record(append(parts, word(0), word(0))...)), file.string(strings.Join(names, " "))
 	}
 	const page, leastThreads = 4096, 64 // that a runtime of version 1 has memory for
 	exported := record("ptr "+run, "ptr "+refusal, "ptr "+file.constant(record(params...)), word(len(k.ParamOffsets)), word(k.ParamsSize),
 		word(k.Shared.Size+2*pass.Margin+page), word(k.Shared.Used), word(localSize), word(threadSize+groupSize+warpSize+blockSize+2*pass.Margin/leastThreads+page),
 		word(most[0]*most[1]*most[2]), word(required[0]), word(required[1]), word(required[2]), "ptr "+runRange, "ptr "+measure,
 		word(cluster[0]), word(cluster[1]), word(cluster[2]), flag(needsCluster))
-	fmt.Fprintf(&file.text, "%s = protected constant %s\n", symbol, record(exported, "ptr "+versions, "ptr "+guarded, word(k.Shared.Size)))
+	fmt.Fprintf(&file.text, "%s = protected constant %s\n", symbol, record(exported, "ptr "+versions, "ptr "+guarded, "ptr "+named, word(k.Shared.Size)))
 	if finished.OneLane != "" {
 		fmt.Fprintf(&file.text, "%s = constant %s\n", global(cpuimage.OneLanePrefix+k.Name), byteArray(finished.OneLane))
 	}

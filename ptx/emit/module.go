@@ -25,7 +25,11 @@ func (file *File) Variable(v *translate.Variable) {
 		pieces, at = append(pieces, fmt.Sprintf("ptr getelementptr (i8, ptr %s, i64 %d)", global(v.Symbols[i]), p.Addend)), p.Offset+8
 	}
 	data(len(v.Data))
-	pieces = append(pieces, fmt.Sprintf("[%d x i8] zeroinitializer", max(v.Size, 1)-int64(len(v.Data))))
+	size := max(v.Size, 1)
+	if file.Checked {
+		size += cpuimage.VariableRedZone
+	}
+	pieces = append(pieces, fmt.Sprintf("[%d x i8] zeroinitializer", size-int64(len(v.Data))))
 	symbol := global(v.Symbol())
 	file.declare(symbol, "%s = hidden global %s, align %d", symbol, record(pieces...), v.Align)
 	fmt.Fprintf(&file.text, "%s = constant %s\n", global(cpuimage.VariablePrefix+v.Name), record("ptr "+symbol, long(v.Size)))

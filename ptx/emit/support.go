@@ -24,7 +24,7 @@ type member struct {
 // Members that the emitter uses by itself.
 var (
 	blockOfGroup = member{false, "block", 32}
-	lineOfBlock  = member{true, "line", 136}
+	lineOfBlock  = member{true, "line", 144}
 )
 
 var members = func() (all [ir.Fields]member) {
@@ -43,7 +43,7 @@ var members = func() (all [ir.Fields]member) {
 	add(ir.FieldExchange, false, 96, "exchange")
 	add(ir.FieldBlockSize, true, 0, "size[0] size[1] size[2] at[0] at[1] at[2] grid[0] grid[1] grid[2]")
 	add(ir.FieldBlockStart, true, 36, "start worker level workers dynamic_offset dynamic_size shared_size at_block at_pace at_exit at_other")
-	add(ir.FieldShared, true, 80, "shared params params_end workspace stacks stacks_end cluster")
+	add(ir.FieldShared, true, 80, "shared params params_end workspace stacks stacks_end cluster checker")
 	return all
 }()
 
@@ -70,7 +70,7 @@ func Support() []byte {
 	constant("poll_turns", pass.PollTurns)
 	constant("whole_cluster", ir.WholeCluster)
 	constant("margin", pass.Margin)
-	for _, name := range strings.Fields("group split warps barriers block range services children textures numbers") {
+	for _, name := range strings.Fields("group checks split warps barriers block range services children textures numbers") {
 		text, _ := supportFiles.ReadFile("support/" + name + ".h") // embedded above
 		out.Write(text)
 	}
@@ -83,5 +83,11 @@ func Support() []byte {
 	assert("GOFFLOAD_TRAPPED == %d && GOFFLOAD_ASSERTION_FAILED == %d", ir.Trapped, ir.AssertionFailed)
 	assert("GOFFLOAD_BAD_INSTRUCTION == %d && GOFFLOAD_STACK_OVERFLOW == %d", ir.BadInstruction, ir.StackOverflow)
 	assert("GOFFLOAD_OFF_SURFACE == %d && GOFFLOAD_CUBE == %d && GOFFLOAD_GATHERED_CHANNEL == %d", ir.OffSurface, cpuimage.Cube, cpuimage.GatheredChannel)
+	for i, name := range strings.Fields(cpuimage.EventNames) {
+		assert("GOFFLOAD_%s == %d", strings.ToUpper(name), i)
+	}
+	assert("GOFFLOAD_READS == %d && GOFFLOAD_SCOPE == %d && GOFFLOAD_ORDINAL == %d", cpuimage.Reads, cpuimage.Strength, cpuimage.Ordinal)
+	assert("GOFFLOAD_LOCAL_RED_ZONE == %d && GOFFLOAD_VARIABLE_RED_ZONE == %d", cpuimage.LocalRedZone, cpuimage.VariableRedZone)
+	assert("offsetof(struct goffload_checker, value) == %d && offsetof(struct goffload_checker, caller) == %d", cpuimage.CheckerValue, cpuimage.CheckerCaller)
 	return out.Bytes()
 }

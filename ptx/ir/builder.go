@@ -197,6 +197,7 @@ func (b *Builder) Return(result *Value) {
 // Inline adds a copy of a function's body, and returns its result.
 func (b *Builder) Inline(callee *Func, args ...*Value) *Value {
 	values, blocks := make([]*Value, callee.IDs()), make([]*Block, len(callee.Blocks))
+	sites := map[*Site]*Site{}
 	translate := func(v *Value) *Value {
 		switch {
 		case v.Op == Param:
@@ -212,6 +213,11 @@ func (b *Builder) Inline(callee *Func, args ...*Value) *Value {
 			copied := b.NewValue(*v)
 			if copied.Block = blocks[i]; v.Line == (Line{}) {
 				copied.Line = b.Line
+			} else if s := v.Line.Site; s != nil && b.Line.Site != nil {
+				if sites[s] == nil {
+					sites[s] = s.inlinedAt(b.Line.Site)
+				}
+				copied.Line.Site = sites[s]
 			}
 			values[v.ID], blocks[i].Values = copied, append(blocks[i].Values, copied)
 		}

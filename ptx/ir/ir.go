@@ -69,7 +69,10 @@ func (t Type) String() string {
 }
 
 // A Line is a place in the program's source, or zero.
-type Line struct{ File, Number int32 }
+type Line struct {
+	File, Number int32
+	Site         *Site // only if the code is to be checked
+}
 
 // A Value is an operation and its result. What Imm, Aux, Name and Table mean is listed with the operations.
 type Value struct {

@@ -9,6 +9,7 @@ const (
 	Undef            // any bits
 	Param            // number Imm
 	Symbol           // the address of Name
+	Text             // the address of the characters of Name
 	Read             // the Field Imm, which is constant and has Aux low zeros
 	Lane             // which thread of its group this is
 	Thread           // (lane): coordinate Imm of the thread in its block
@@ -104,6 +105,7 @@ const (
 	Prefetch       // (address), or in a thread's code (address, how far beyond it)
 	Fence          // of the Scope Imm
 	Call           // of Callee, or else of the C function Name, or else of the last argument
+	Decide         // (condition): says that the program branches on it, for the checks
 	Trap           // ends the kernel with the status Imm and the cause Name
 	Suspend        // lets the scheduler run, which reads FieldWait
 
@@ -119,7 +121,7 @@ const (
 )
 
 var opNames = [opCount]string{
-	"const", "undef", "param", "symbol", "read", "lane", "thread",
+	"const", "undef", "param", "symbol", "text", "read", "lane", "thread",
 	"add", "mul", "mulhis", "mulhiu", "and", "or", "xor", "mins", "minu", "maxs", "maxu", "eq", "lts", "ltu", "sub",
 	"divs", "divu", "rems", "remu", "shl", "shrs", "shru", "dot", "popcount", "leadingzeros", "trailingzeros", "reverse",
 	"select", "trunc", "zext", "sext", "bitcast",
@@ -127,7 +129,7 @@ var opNames = [opCount]string{
 	"saturate", "feq", "fne", "flt", "fle", "unordered", "fneg", "fabs", "flush", "fromhalf", "tohalf",
 	"splat", "extract", "permute", "pack", "unpack", "reduce",
 	"phi", "copy", "get", "local", "fetch", "load", "gather", "clock", "stackfloor",
-	"set", "write", "store", "scatter", "atomic", "compareswap", "prefetch", "fence", "call", "trap", "suspend",
+	"set", "write", "store", "scatter", "atomic", "compareswap", "prefetch", "fence", "call", "decide", "trap", "suspend",
 	"barrier", "exchange", "active", "rejoin", "poll", "pace", "exit",
 }
 
@@ -173,9 +175,10 @@ const (
 	Bare                        // a call that is not passed the group
 	Unused                      // an atomic whose result nothing reads
 	Generic                     // an atomic that may be in shared memory
+	Watched                     // a barrier that the scheduler has to see, so that it can tell the checker
 )
 
-var flagNames = []string{"shared", "private", "invariant", "ordered", "instep", "uncached", "flushing", "bare", "unused", "generic"}
+var flagNames = []string{"shared", "private", "invariant", "ordered", "instep", "uncached", "flushing", "bare", "unused", "generic", "watched"}
 
 // A Rounding is a direction, numbered as in C's FLT_ROUNDS but for the first two.
 type Rounding = int64
@@ -282,6 +285,7 @@ const (
 	FieldStacks
 	FieldStacksEnd
 	FieldCluster // of its three sizes, and of whether the launch has clusters
+	FieldChecker
 	FieldStackLimit
 	FieldNext     // the group that follows
 	FieldExchange // four arrays with an I32 for each lane: an Exchange's arguments, and its result

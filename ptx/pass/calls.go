@@ -46,16 +46,23 @@ func removeExits(f *ir.Func) {
 
 // checkStack is for a device function, which may recurse without end.
 func checkStack(f *ir.Func) {
+	atEntry(f, func(b *ir.Builder) {
+		b.Seldom(b.Do(ir.LtU, b.New(ir.Value{Op: ir.StackFloor, Type: ir.I64}), b.Read(ir.FieldStackLimit)), func() {
+			b.New(ir.Value{Op: ir.Trap, Imm: ir.StackOverflow, Name: "a thread ran out of stack"})
+			b.Return(nil)
+		}, nil)
+	})
+}
+
+// atEntry builds code before all else.
+func atEntry(f *ir.Func, build func(*ir.Builder)) {
 	b, body := ir.NewBuilder(f), f.NewBlock()
 	body.TakeEnd(b.Block)
 	body.Values, b.Block.Values = b.Block.Values, nil
 	for _, v := range body.Values {
 		v.Block = body
 	}
-	b.Seldom(b.Do(ir.LtU, b.New(ir.Value{Op: ir.StackFloor, Type: ir.I64}), b.Read(ir.FieldStackLimit)), func() {
-		b.New(ir.Value{Op: ir.Trap, Imm: ir.StackOverflow, Name: "a thread ran out of stack"})
-		b.Return(nil)
-	}, nil)
+	build(b)
 	b.Jump(body)
 	f.Tidy()
 }

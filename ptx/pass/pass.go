@@ -17,6 +17,8 @@ type Pipeline struct {
 	Targets []*Target
 	// Addressed are the functions that a call through a pointer may reach.
 	Addressed func() []*ir.Func
+	// ChecksBounds and ChecksAll are for goffload check. The second follows each thread by itself.
+	ChecksBounds, ChecksAll bool
 	// After, if set, sees each function after each pass.
 	After func(pass string, f *ir.Func)
 
@@ -50,8 +52,18 @@ func (p *Pipeline) prepare(f *ir.Func) {
 	}
 	p.prepared[f] = false
 	p.run(f, pass{"translate", func(*ir.Func) {}}, simplifying, pass{"inline", p.inline}, simplifying,
-		pass{"promote", promote}, simplifying, pass{"flatten", flatten}, simplifying, pass{"retype", retype}, pass{"spaces", inferShared}, pass{"narrow", narrow}, simplifying)
+		pass{"promote", p.promote}, simplifying, pass{"flatten", flatten}, simplifying, pass{"retype", retype}, pass{"spaces", inferShared}, pass{"narrow", narrow}, simplifying)
 	p.prepared[f] = true
+}
+
+// check adds what goffload check needs.
+func (p *Pipeline) check(f *ir.Func) {
+	switch {
+	case p.ChecksAll:
+		p.run(f, pass{"volatile", weakenVolatileData}, pass{"undefined", trackUndefined}, pass{"check", checkAll}, simplifying)
+	case p.ChecksBounds:
+		p.run(f, pass{"check", checkBounds}, simplifying)
+	}
 }
 
 // lowerOneLane is for threads that run one by one.
@@ -87,6 +99,7 @@ func (p *Pipeline) Function(f *ir.Func) *ir.Func {
 	}
 	if p.prepare(f); p.finished[f] == nil {
 		p.finished[f] = f.Clone()
+		p.check(p.finished[f])
 		p.run(p.finished[f], pass{"unused", markUnused}, pass{"polls", addPolls}, pass{"stack", checkStack})
 		p.lowerOneLane(p.finished[f])
 	}
@@ -118,7 +131,9 @@ const huge = 50_000
 func (p *Pipeline) Kernel(f *ir.Func) (k Kernel) {
 	p.prepare(f)
 	delete(p.prepared, f)
-	p.run(f, pass{"exits", removeExits}, pass{"unused", markUnused}, pass{"polls", addPolls}, pass{"flush", flushInHardware})
+	p.run(f, pass{"exits", removeExits})
+	p.check(f)
+	p.run(f, pass{"unused", markUnused}, pass{"polls", addPolls}, pass{"flush", flushInHardware})
 	k.Callees, k.Recurses = p.callees(f)
 	calleeWaits := slices.ContainsFunc(k.Callees, func(f *ir.Func) bool { return f.Has((*ir.Value).Waits) })
 	k.Polls = calleeWaits || f.Has(func(v *ir.Value) bool { return v.Op == ir.Poll })
@@ -128,6 +143,8 @@ func (p *Pipeline) Kernel(f *ir.Func) (k Kernel) {
 		k.OneLane = "it is built without optimization, for a debugger or with a sanitizer"
 	case f.Size() > huge:
 		k.OneLane, f.IsHuge = "it is so long that vectors would take minutes to compile", true
+	case p.ChecksAll:
+		k.OneLane = "it is checked"
 	case calleeWaits:
 		k.OneLane = "it may wait for other threads in a function that is recursive, huge or called through a pointer"
 	case loops.Irreducible:

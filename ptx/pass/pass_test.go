@@ -38,7 +38,7 @@ func TestSimplifyRemovesABranchThatIsDecided(t *testing.T) {
 }
 
 func TestPromoteJoinsPieces(t *testing.T) {
-	check(t, promote, `func f i64 i32 i32
+	check(t, new(Pipeline).promote, `func f i64 i32 i32
 		b0:
 		  at i64 = local imm=8 aux=8
 		  upper i64 = add at i64:4
@@ -61,7 +61,7 @@ func TestALocalThatEscapesIsLeftAlone(t *testing.T) {
 		  store at i32:1
 		  store p0 at
 		  return`
-	check(t, promote, text, text)
+	check(t, new(Pipeline).promote, text, text)
 	check(t, func(f *ir.Func) { interleave(f, 8) }, text, text)
 }
 

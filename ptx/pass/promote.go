@@ -25,7 +25,7 @@ func isAccessAt(v, address *ir.Value) bool {
 }
 
 // promote turns a Local that is only accessed at constant offsets into values. The parameters of an inlined call are such.
-func promote(f *ir.Func) {
+func (p *Pipeline) promote(f *ir.Func) {
 	type piece struct {
 		ir.Variable
 		t      ir.Type
@@ -38,7 +38,7 @@ func promote(f *ir.Func) {
 		}
 		accesses, ok := constantAccesses(users, local, 0)
 		cuts := cutPoints(accesses)
-		if !ok || cuts == nil {
+		if !ok || cuts == nil || cuts[len(cuts)-1] > local.Imm {
 			continue
 		}
 		variables := map[int64]ir.Variable{}
@@ -47,7 +47,11 @@ func promote(f *ir.Func) {
 			for ; cuts[i] < a.offset+accessedType(a.Value).Size(); i++ {
 				t := ir.Integer(8 * int(cuts[i+1]-cuts[i]))
 				if _, ok := variables[cuts[i]]; !ok {
-					variables[cuts[i]] = f.NewVariable(f.Const(t, 0), local.Block)
+					initial := f.Const(t, 0)
+					if p.ChecksAll {
+						initial = f.Undef(t)
+					}
+					variables[cuts[i]] = f.NewVariable(initial, local.Block)
 				}
 				pieces[a.Value] = append(pieces[a.Value], piece{variables[cuts[i]], t, cuts[i] - a.offset})
 			}

@@ -18,6 +18,8 @@ func (t twins) twin(v *ir.Value, as ir.Type, again func(*ir.Value) bool) *ir.Val
 	switch {
 	case v.Op == ir.Const:
 		return t.f.Const(as, v.Imm)
+	case v.Op == ir.Undef:
+		return t.f.Undef(as)
 	case t.of[v] != nil:
 		return t.of[v]
 	}

@@ -70,7 +70,11 @@ func lowerWaits(f *ir.Func) {
 		}
 		switch v.Op {
 		case ir.Barrier:
-			return barrier(b, v, b.Const(ir.Bool, 1), self, v.Args[0], v.Args[1], b.Convert(ir.ZExt, ir.I32, v.Args[2]))
+			isWhole := b.Const(ir.Bool, 1)
+			if v.Has(ir.Watched) {
+				isWhole = b.Const(ir.Bool, 0)
+			}
+			return barrier(b, v, isWhole, self, v.Args[0], v.Args[1], b.Convert(ir.ZExt, ir.I32, v.Args[2]))
 		case ir.Exchange:
 			return exchange(b, v.Imm, self, v.Args...)
 		case ir.Active:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"goffload/bundler/cpuimage"
 	"goffload/headers"
 	"goffload/ptx/ir"
 )
@@ -30,9 +31,9 @@ func spelled(name, letters string) signature {
 // services are the functions that a GPU's driver defines.
 var services = map[string]signature{
 	"vprintf":                       spelled("goffload_printf", "ill"),
-	"malloc":                        spelled("malloc", "ll"),
-	"__cuda_syscall_aligned_malloc": spelled("goffload_aligned_malloc", "lll"),
-	"free":                          spelled("free", "vl"),
+	"malloc":                        spelled("goffload_malloc", "tll"),
+	"__cuda_syscall_aligned_malloc": spelled("goffload_aligned_malloc", "tlll"),
+	"free":                          spelled("goffload_free", "tvl"),
 	"__assertfail":                  spelled("goffload_assert", "tvllill"),
 	"cudaGraphSetConditional":       spelled("goffload_set_condition", "vli"),
 }
@@ -49,12 +50,12 @@ func IsService(name string) bool {
 
 // deviceRuntime has the functions of NVIDIA's libcudadevrt, without their prefixes and suffixes.
 var deviceRuntime = map[string]signature{
-	"GetParameterBuffer": spelled("goffload_parameters", "lll"), "GetParameterBufferV2": spelled("goffload_parameters_for", "llvvi"),
+	"GetParameterBuffer": spelled("goffload_parameters", "tlll"), "GetParameterBufferV2": spelled("goffload_parameters_for", "tllvvi"),
 	"LaunchDevice": spelled("goffload_launch", "tillvvil"), "LaunchDeviceV2": spelled("goffload_submit", "till"),
 	"MemcpyAsync": spelled("goffload_copy", "tilllil"), "MemsetAsync": spelled("goffload_fill", "tilill"),
 	"GetLastError": spelled("goffload_take_error", "ti"), "PeekAtLastError": spelled("goffload_peek_error", "ti"),
 	"GetErrorString": spelled("goffload_error_text", "li"), "GetDevice": spelled("goffload_device", "til"),
-	"Malloc": spelled("goffload_allocate", "till"), "Free": spelled("goffload_free", "il"),
+	"Malloc": spelled("goffload_allocate", "till"), "Free": spelled("goffload_release", "til"),
 	"StreamCreateWithFlags": spelled("goffload_new_handle", "ili"), "EventCreateWithFlags": spelled("goffload_new_handle", "ili"),
 	"StreamDestroy": spelled("goffload_in_order", "il"), "EventDestroy": spelled("goffload_in_order", "il"),
 	"EventRecord": spelled("goffload_in_order", "ill"), "StreamWaitEvent": spelled("goffload_in_order", "illi"),
@@ -104,6 +105,9 @@ func (t *translator) external() {
 	}
 	if !ok || f.Kernel || len(f.Params) != len(s.params) || len(f.Returns) != min(int(s.result), 1) {
 		refuse("a call to %s, which is not defined", f.Name)
+	}
+	if t.module.options.Checks != NoChecks {
+		t.Line.Site = &ir.Site{How: cpuimage.Reads | cpuimage.Writes}
 	}
 	call := ir.Value{Op: ir.Call, Type: s.result, Name: s.name, Flags: ir.Bare}
 	if s.ofThread {

@@ -16,7 +16,8 @@ type translator struct {
 	scope     *scope
 	carry     register
 	stack     dynamicStack
-	frameSize int64 // of the variables in scope
+	near      ptx.Location // the last in the function's own file
+	frameSize int64        // of the variables in scope
 }
 
 func (m *Module) translate(f *function) (why refusal) {
@@ -46,6 +47,7 @@ func (m *Module) translate(f *function) (why refusal) {
 		}
 	}
 	t.fallInto(&ir.Block{})
+	t.clearReserved()
 	t.statements(f.Body)
 	return ""
 }
@@ -90,11 +92,18 @@ func (t *translator) instruction(source *ptx.Instruction) {
 	if t.module.options.Lines && source.Location.Line > 0 {
 		t.Line = ir.Line{File: int32(source.Location.File), Number: int32(source.Location.Line)}
 	}
+	if t.module.options.Checks != NoChecks {
+		t.describe(source)
+	}
 	if source.Guard == nil {
 		in.translate()
-	} else {
-		t.If(in.value(*source.Guard, "pred").Value, in.translate, nil)
+		return
 	}
+	guard := in.value(*source.Guard, "pred").Value
+	if t.module.options.Checks == AllChecks {
+		t.New(ir.Value{Op: ir.Decide, Args: []*ir.Value{guard}})
+	}
+	t.If(guard, in.translate, nil)
 }
 
 func (in *instruction) translate() {

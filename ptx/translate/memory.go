@@ -139,8 +139,10 @@ func (in *instruction) load() {
 		in.unpack(elements, t, in.number(in.Load(whole.stored(), flags|more&ir.Shared, address.Value), whole))
 		return
 	}
+	in.alignTo(len(elements) * t.bits() / 8)
 	for i, o := range elements {
 		in.assign(o, in.number(in.Load(t.computed(), flags|more, address.add(i*t.bits()/8).Value), t))
+		in.alignTo(1)
 	}
 }
 
@@ -154,8 +156,10 @@ func (in *instruction) store() {
 		in.Store(flags|more, address.Value, in.pack(elements, t).Value)
 		return
 	}
+	in.alignTo(len(elements) * t.bits() / 8)
 	for i, o := range elements {
 		in.Store(flags|more, address.add(i*t.bits()/8).Value, in.value(o, t).Value)
+		in.alignTo(1)
 	}
 }
 

@@ -20,8 +20,18 @@ func refuse(format string, args ...any) { panic(refusal(fmt.Sprintf(format, args
 // Options say what the translation is for.
 type Options struct {
 	Lines    bool // values get their source's lines
-	RedZones bool // shared variables lie apart, for AddressSanitizer
+	RedZones bool // shared variables lie apart
+	Checks   Checks
 }
+
+// Checks are those that the code is to make for goffload check.
+type Checks uint8
+
+const (
+	NoChecks Checks = iota
+	BoundsChecks
+	AllChecks
+)
 
 // A Module translates functions as they are asked for.
 type Module struct {
@@ -33,6 +43,8 @@ type Module struct {
 	functions []*function
 	builtIn   map[string]*ir.Func // what atomics and products of matrices call
 	shared    sharedVariables
+	files     map[int]string
+	sites     uint32
 }
 
 // A function is a kernel or a device function. The latter takes its lane, and then
@@ -49,7 +61,7 @@ type function struct {
 
 // New declares all that a module has.
 func New(source *ptx.Module, options Options) *Module {
-	m := &Module{options: options, scope: newScope(nil), builtIn: map[string]*ir.Func{}}
+	m := &Module{options: options, files: source.Files, scope: newScope(nil), builtIn: map[string]*ir.Func{}}
 	for _, v := range source.Variables {
 		if m.scope.names[v.Name] != nil {
 			continue
@@ -59,6 +71,7 @@ func New(source *ptx.Module, options Options) *Module {
 			m.scope.names[v.Name], m.Variables = g, append(m.Variables, g)
 		}
 	}
+	m.reserveShared()
 	for _, source := range source.Functions {
 		f := &function{Function: source}
 		m.scope.names[f.Name], m.functions = f, append(m.functions, f)

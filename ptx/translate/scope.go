@@ -52,6 +52,9 @@ func (t *translator) lookup(name string) any {
 
 // newRegister starts it at zero, since PTX may copy a value that was never set.
 func (t *translator) newRegister(holds ir.Type) register {
+	if t.module.options.Checks == AllChecks {
+		return register{t.NewVariable(t.Undef(holds), nil), holds}
+	}
 	return register{t.NewVariable(t.Const(holds, 0), nil), holds}
 }
 

@@ -3,6 +3,7 @@ package translate
 import (
 	"slices"
 
+	"goffload/bundler/cpuimage"
 	"goffload/ptx"
 	"goffload/ptx/ir"
 )
@@ -16,15 +17,38 @@ type sharedVariables struct {
 
 // A SharedLayout is one kernel's.
 type SharedLayout struct {
-	Parts [][2]int64 // the offset and the size of each variable that it may use
-	Size  int64      // where dynamic shared memory begins
+	Parts []SharedPart // the variables that it may use
+	Size  int64        // where dynamic shared memory begins
 	Used  int64
+}
+
+type SharedPart struct {
+	*ptx.Variable
+	Offset int64
 }
 
 // maxShared is far above what a launch accepts, and keeps offsets in 32 bits.
 const maxShared = 1 << 30
 
 func isPlaced(v *ptx.Variable) bool { return !v.Extern && v.Err == nil && v.Align <= maxAlign }
+
+// reserved is the shared memory that a GPU sets aside in each block, where cooperative groups keep what tiles of several warps need.
+var reserved = &ptx.Variable{Name: "%reserved_smem_offset_1", Space: "shared", Size: 1024, Align: 16}
+
+func (m *Module) reserveShared() { m.scope.names[reserved.Name] = reserved }
+
+// clearReserved begins a kernel that uses it, since the barriers at its start count on zeros.
+func (t *translator) clearReserved() {
+	if !t.function.Kernel || !slices.ContainsFunc(t.function.reach(), func(f *function) bool { return slices.Contains(f.shared, reserved) }) {
+		return
+	}
+	if t.module.options.Checks != NoChecks {
+		t.Line.Site = &ir.Site{How: cpuimage.Reads | cpuimage.Writes}
+	}
+	start, zero := t.number(t.sharedOffset(reserved), "u64").to("u32"), t.Const(ir.I32, 0)
+	t.If(t.index().lt(ir.WarpSize).Value, func() { t.Store(ir.Shared, start.add(t.index().mul(4)).Value, zero) }, nil)
+	t.New(ir.Value{Op: ir.Barrier, Type: ir.I32, Imm: ir.WaitBarrier, Args: []*ir.Value{zero, zero, t.Const(ir.Bool, 0)}})
+}
 
 func (m *Module) layOutCommonShared() {
 	m.shared = sharedVariables{common: map[*ptx.Variable]int64{}, dynamicAlign: 16}
@@ -46,8 +70,8 @@ func (m *Module) layOutShared(kernel *function) (l SharedLayout) {
 	addCommon := func(f *function, counts bool) {
 		for _, v := range f.shared {
 			if offset, ok := m.shared.common[v]; ok && !seen[v] {
-				seen[v], l.Size, l.Parts = true, max(l.Size, offset+v.Size), append(l.Parts, [2]int64{offset, v.Size})
-				if counts {
+				seen[v], l.Size, l.Parts = true, max(l.Size, offset+v.Size), append(l.Parts, SharedPart{v, offset})
+				if counts && v != reserved {
 					l.Used += v.Size
 				}
 			}
@@ -64,8 +88,10 @@ func (m *Module) layOutShared(kernel *function) (l SharedLayout) {
 	m.shared.own = map[*ptx.Variable]int64{}
 	for _, v := range kernel.shared {
 		if offset := m.placeShared(l.Size, v.Align); !seen[v] && isPlaced(v) && offset+v.Size <= maxShared {
-			m.shared.own[v], l.Parts = offset, append(l.Parts, [2]int64{offset, v.Size})
-			l.Size, l.Used = offset+v.Size, l.Used+v.Size
+			m.shared.own[v], l.Parts = offset, append(l.Parts, SharedPart{v, offset})
+			if l.Size = offset + v.Size; v != reserved {
+				l.Used += v.Size
+			}
 		}
 	}
 	l.Size = m.placeShared(l.Size, m.shared.dynamicAlign)

@@ -66,7 +66,9 @@ func (in *instruction) wmma() {
 	if !in.has("mma") {
 		sizes := map[string][2]int{"a": {m, k}, "b": {k, n}, "c": {m, n}, "d": {m, n}}
 		matrix := in.need("a", "b", "c", "d")
+		in.meetForChecks()
 		in.moveFragment(in.need("load", "store") == "store", sizes[matrix][0], sizes[matrix][1], byColumns(), matrix >= "c")
+		in.meetForChecks()
 		return
 	}
 	var given []ptxType
@@ -163,6 +165,7 @@ func (in *instruction) moveMatrices() {
 			in.assign(o, in.transposedIf(transposes, in.number(in.Load(ir.I32, ir.Shared, address), "u32")))
 		}
 	}
+	in.meetForChecks()
 }
 
 // transposedIf takes a matrix of 8 by 8 halves, of which four lanes hold a row.

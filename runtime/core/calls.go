@@ -10,6 +10,7 @@ import (
 
 	"goffload/runtime/api"
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cublas"
 	"goffload/runtime/internal/cudart"
 	"goffload/runtime/internal/curand"
@@ -25,6 +26,13 @@ var libraries = []struct {
 }{
 	{api.Runtime, cudart.Bind}, {api.Own, cudart.Bind}, {api.Driver, libcuda.Bind},
 	{api.BLAS, cublas.Bind}, {api.BLASLt, cublas.Bind}, {api.Rand, curand.Bind}, {api.RTC, nvrtc.Bind},
+}
+
+func init() {
+	check.Callers = func() []uintptr {
+		callers := C.goffload_core_callers()
+		return append([]uintptr(nil), unsafe.Slice((*uintptr)(unsafe.Pointer(&callers.addresses)), callers.count)...)
+	}
 }
 
 func bind(symbol string, caller uintptr) (b abi.Binding) {

@@ -1,6 +1,26 @@
 /* Every function of package api is a symbol of the core, and leads here. */
 #include "entry.h"
 
+#include <execinfo.h>
+#include <stdlib.h>
+
+void goffload_core_call(uintptr_t frame, struct goffload_entry *, uintptr_t name);
+
+static _Thread_local struct goffload_callers callers;
+static int is_checked;
+
+__attribute__((constructor)) static void read_environment(void) { is_checked = getenv("GOFFLOAD_CHECK") != NULL; }
+
+__attribute__((visibility("hidden"))) struct goffload_callers *goffload_core_callers(void) { return &callers; }
+
+/* goffload check reports where the program has called from, which cannot be seen from Go. */
+__attribute__((used, visibility("hidden"))) void goffload_core_note_call(uintptr_t frame, struct goffload_entry *entry, uintptr_t name) {
+  if (!is_checked) return goffload_core_call(frame, entry, name);
+  callers.count = backtrace((void **)callers.addresses, sizeof callers.addresses / sizeof *callers.addresses);
+  goffload_core_call(frame, entry, name);
+  callers.count = 0;
+}
+
 #define SAVE(r, n) "movq %" #r ", 8*" #n "(%rsp)\n"
 #define RESTORE(r, n) "movq 8*" #n "(%rsp), %" #r "\n"
 #define ARGUMENTS(F) \
@@ -22,7 +42,7 @@ __attribute__((naked, visibility("hidden"))) void goffload_core_enter(void) {
           "movq %rsp, %rdi\n"
           "movq %r11, %rsi\n"
           "movq %r10, %rdx\n"
-          "call goffload_core_call@PLT\n"
+          "call goffload_core_note_call\n"
           ARGUMENTS(RESTORE) RESTORE(r11, 16) RESTORE(rax, 17)
           "addq $8*19, %rsp\n.cfi_adjust_cfa_offset -8*19\n"
           "testq %rax, %rax\n"

@@ -9,6 +9,14 @@ struct goffload_entry {
   uintptr_t handler; /* or else the cgo.Handle of an abi.Handler */
 };
 
+/* Where the thread's call will return to, if it is being checked. */
+struct goffload_callers {
+  uintptr_t addresses[24];
+  int count;
+};
+
+struct goffload_callers *goffload_core_callers(void);
+
 /* Defines a function with an entry of its own. Package runtime writes one for each symbol into entries.c. */
 #define ENTRY(name)                                        \
   __asm__(".lcomm .Lentry_" #name ", 16\n"                 \

@@ -94,3 +94,16 @@ TEST(alloca_of_each_thread) {
 }
 
 } // namespace
+
+// A tile of several warps meets in shared memory that the GPU sets aside.
+__global__ void inWideTiles(int *out) {
+  auto tile = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+  out[threadIdx.x] = tile.shfl(int(threadIdx.x), 40);
+}
+
+TEST(tiles_of_two_warps) {
+  Array<int> out(128);
+  inWideTiles<<<1, 128>>>(out);
+  FINISH();
+  for (int i = 0; i < 128; i++) CHECK(out[i] == i / 64 * 64 + 40);
+}

@@ -1,6 +1,6 @@
 """Measures goffload beside its peers, and prints the table of docs/performance.md.
 
-usage: run.py TOOLS [PART...]      the parts are cuda, thrust, openmp, plain, scale, run and everyday
+usage: run.py TOOLS [PART...]      the parts are cuda, thrust, openmp, plain, scale, run, everyday, products and check
 
 goffload has to be on PATH. TOOLS is the folder that .ci/install fills.
 """
@@ -154,13 +154,13 @@ def scale() -> None:
     row("A link of 2,000 objects", many, "200", few, 10)
 
 
-def race(*programs: tuple[str, dict[str, str]], tolerance: float = 0) -> list[dict[str, float]]:
+def race(*programs: tuple[str, dict[str, str]], tolerance: float = 0, rounds: int = 15) -> list[dict[str, float]]:
     """Each program prints lines of a name, a time and a result, and the results have to agree within rounding."""
     times: list[dict[str, list[float]]] = [{} for _ in programs]
     results: dict[str, float] = {}
-    for _ in range(15):
+    for _ in range(rounds):
         for (program, environment), taken in zip(programs, times):
-            for name, seconds, result in map(str.split, run([program], **environment).splitlines()):
+            for name, seconds, result in map(str.split, run([*program.split()], **environment).splitlines()):
                 taken.setdefault(name, []).append(float(seconds))
                 if not math.isclose(results.setdefault(name, float(result)), float(result), rel_tol=tolerance):
                     sys.exit(f"{program}: {name} gave {result}, and before that {results[name]}")
@@ -214,11 +214,33 @@ def run_products() -> None:
     row("A product by `wmma`", times["mma"], "the same by FMAs", times["fma"], 2)
 
 
+def run_checks() -> None:
+    mean = statistics.geometric_mean
+    build = ["goffload", "-O2", "-DRUNS=3", f"--cuda-path={CUDA}"]
+    for source in "kernels", "everyday":
+        run([*build, INPUTS / f"{source}.cu", "-o", source])
+        plain, checked = race((f"./{source}", {}), (f"goffload check --tool memcheck ./{source}", {}), tolerance=1e-3, rounds=3)
+        worst = max(plain, key=lambda name: checked[name] / plain[name])
+        row(f"Memory checks: {source}.cu, geometric mean", mean(checked.values()), "unchecked", mean(plain.values()), 20)
+        row(f"The slowest of those, {worst}", checked[worst], "unchecked", plain[worst], 20)
+
+    for side in 256, 1024:
+        run([*build, f"-DSIDE={side}", INPUTS / "kernels.cu", "-o", f"side{side}"])
+    run(["goffload", "-O2", "-DRUNS=1", "-DSIDE=256", INPUTS / "opencl.c", INPUTS / "kernels.cl", "-lOpenCL", "-o", "opencl"])
+    small, theirs = race(("goffload check ./side256", {}), ("oclgrind --data-races --uninitialized ./opencl", {}), rounds=1)
+    row("All checks: kernels.cu, geometric mean", mean(small.values()), "Oclgrind", mean(theirs.values()), 0.05)
+    (large,) = race(("goffload check ./side1024", {}), rounds=1)
+    del small["product"], large["product"]  # its threads also have more to do
+    row("All checks, 16 times the threads", mean(large.values()), "the fewer", mean(small.values()), 20)
+    more, less = (int(run(["goffload", "check", sys.executable, INPUTS / "peak.py", f"./side{side}"]).split()[-1]) for side in (1024, 256))
+    notes.append(f"with all checks, a byte of the device's memory takes {(more - less) * 1024 / (8 * (1024**2 - 256**2)):.1f} bytes; the goal is 16")
+
+
 PARTS: dict[str, Callable[[], None]] = {
     "cuda": lambda: compile_cuda("Small CUDA file", "small.cu", 15, 0.2),
     "thrust": lambda: compile_cuda("Thrust file", "thrust.cu", 5, 0.25),
     "openmp": compile_openmp, "plain": compile_plain, "scale": scale, "run": run_programs, "everyday": run_everyday,
-    "products": run_products,
+    "products": run_products, "check": run_checks,
 }
 notes: list[str] = []
 

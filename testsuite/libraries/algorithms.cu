@@ -2,7 +2,7 @@
 // the scans and the radix sort wait for earlier ones.
 //
 // REQUIRES: cuda
-// RUN: %toolkit -O2 %s -o %t && %t
+// RUN: %toolkit -O2 %s -o %t && %t && goffload check %t
 #include "../programs/check.h"
 
 #include <algorithm>

@@ -40,8 +40,10 @@ func newApp() *cli.App {
 		UsageText:   "goffload [clang's options] FILE...\ngoffload COMMAND [options]",
 		Description: description,
 		HideVersion: true,
+		// A file's name may have a comma.
+		DisableSliceFlagSeparator: true,
 		Commands: []*cli.Command{
-			cacheCommand(), doctorCommand(), headersCommand(), inspectCommand(), libraryCommand(), macrosCommand(),
+			cacheCommand(), checkCommand(), doctorCommand(), headersCommand(), inspectCommand(), libraryCommand(), macrosCommand(),
 			toolchainCommand(), toolkitCommand(), lowerCommand(),
 		},
 		// Main prints errors and exits.

@@ -40,6 +40,9 @@ func Main() {
 	if stop, ok := errors.AsType[interrupted](err); ok {
 		stop.die()
 	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	}
 	if err != nil {
 		if !errors.Is(err, driver.ErrFailed) {
 			fmt.Fprintln(os.Stderr, "goffload: error:", err)

@@ -50,6 +50,11 @@ func (p *planner) linkOpenMP(l *linkPlan) (objects []string, err error) {
 			return nil, err
 		}
 	}
+	if i := slices.IndexFunc(archs, func(a target.Arch) bool { return a.Family == target.NVPTX }); i >= 0 {
+		if toolkit, _ := p.Tools.CUDA(); toolkit != nil { // any error has shown above
+			parts = append(parts, pass{source: program, arch: archs[i]}.temp(".ptx"))
+		}
+	}
 	p.step(nil, "attach images", steps.AttachImages{Archs: archs}, parts, program.temp(".o"))
 	return []string{program.temp(".o")}, nil
 }

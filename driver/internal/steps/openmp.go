@@ -121,6 +121,7 @@ func (s WriteRegistration) Run(_ context.Context, _ *job.Shell, _, outputs []str
 }
 
 // AttachImages takes the object of that C and a linked image for each architecture, and writes the object with them.
+// A further input is the PTX of the first cubin.
 type AttachImages struct{ Archs []target.Arch }
 
 func (s AttachImages) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
@@ -131,6 +132,9 @@ func (s AttachImages) Run(_ context.Context, _ *job.Shell, inputs, outputs []str
 	var images []offload.Container
 	for i, arch := range s.Archs {
 		images = append(images, linked(arch, files[1+i]))
+		if arch.Family == target.NVPTX && len(files) > 1+len(s.Archs) {
+			images[i].Strings[offload.KeyPTX], files = string(files[1+len(s.Archs)]), files[:1+len(s.Archs)]
+		}
 		if arch.IsGPU() {
 			continue
 		}

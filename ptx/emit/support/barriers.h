@@ -2,14 +2,15 @@
 
 /* Lets the warps at a barrier go on, with the sum of their votes. */
 static void pass(struct block *b, u32 number) {
-  u32 votes = 0;
+  u32 votes = 0, warps = 0;
   EACH_WARP(w, b) if (w->barrier == number + 1) EACH_GROUP(g, w) votes += g->wait == WAIT_COUNT ? g->votes : 0;
   EACH_WARP(w, b) {
     if (w->barrier != number + 1) continue;
-    w->barrier = 0;
+    w->barrier = 0, warps |= 1u << (w - b->warps) % 32;
     EACH_GROUP(g, w) if (g->lanes) g->votes = votes, g->wait = WAIT_NONE;
   }
   b->barriers[number].warps = 0;
+  tell_of_warp(b->groups, GOFFLOAD_PASS, number, b->barriers[number].count ? warps : 0);
 }
 
 /* Counts a warp at the barrier where all its lanes are, if there is one. */
@@ -27,6 +28,7 @@ static void arrive(struct block *b, struct warp *w) {
   }
   if (numbers & (numbers - 1)) return;
   u32 number = (u32)__builtin_ctz(numbers);
+  if (count || number == BARRIERS) tell_of_warp(w->first, GOFFLOAD_ARRIVE, number, 0);
   if (stays) w->barrier = number + 1;
   else EACH_GROUP(g, w) if (g->lanes) g->wait = WAIT_NONE;
   b->barriers[number].count = count;

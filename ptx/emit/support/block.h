@@ -41,6 +41,7 @@ static __attribute__((noreturn)) void report_deadlock(struct block *b) {
 
 /* Lists the groups whose wait is over, and returns whether any lives. */
 static __attribute__((noinline)) bool list_ready(struct block *b) {
+  if (b->checker && goffload_tell(b->groups, 0, GOFFLOAD_ROUND, 0, 0, NULL)) goffload_fault(b->groups, GOFFLOAD_TRAPPED, "a thread has ended at a bad address");
   EACH_WARP(w, b) release_warp(w);
   bool waits_for_others = release_barriers(b);
   struct group **link = &b->ready;

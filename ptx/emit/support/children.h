@@ -33,9 +33,10 @@ const char *goffload_error_text(u32 code) {
   return code == 0 ? "no error" : code == OUT_OF_MEMORY ? "out of memory" : code == INVALID_CONFIGURATION ? "invalid configuration argument" : "unknown error";
 }
 
-void *goffload_parameters(u64 alignment, u64 size) {
+void *goffload_parameters(const struct group *g, u32 lane, u64 alignment, u64 size) {
   struct goffload_child *child = calloc(1, sizeof *child + size);
   if (child) child->params_size = (u32)size;
+  if (child && g->block->checker) goffload_tell(g, lane, GOFFLOAD_BUFFER, size, (u64)(child + 1), NULL);
   return (void)alignment, child ? child + 1 : NULL;
 }
 
@@ -44,8 +45,8 @@ static void configure(struct goffload_child *child, const struct launchable *k, 
   memcpy(child->grid, grid, sizeof child->grid), memcpy(child->block, block, sizeof child->block);
 }
 
-void *goffload_parameters_for(const struct launchable *k, const u32 *grid, const u32 *block, u32 shared) {
-  struct goffload_child *after = goffload_parameters(0, k->params_size);
+void *goffload_parameters_for(const struct group *g, u32 lane, const struct launchable *k, const u32 *grid, const u32 *block, u32 shared) {
+  struct goffload_child *after = goffload_parameters(g, lane, 0, k->params_size);
   if (after) configure(after - 1, k, grid, block, shared);
   return after;
 }
@@ -66,13 +67,13 @@ u32 goffload_submit(const struct group *g, u32 lane, struct goffload_child *afte
 
 u32 goffload_launch(const struct group *g, u32 lane, const struct launchable *k, struct goffload_child *after, const u32 *grid, const u32 *block,
                     u32 shared, u64 stream) {
-  if (!after && !k->params_size) after = goffload_parameters(0, 0);
+  if (!after && !k->params_size) after = goffload_parameters(g, lane, 0, 0);
   if (after) configure(after - 1, k, grid, block, shared);
   return goffload_submit(g, lane, after, stream);
 }
 
 static u32 transfer(const struct group *g, u32 lane, bool is_fill, u64 to, u64 from, u64 size, u64 stream) {
-  u64 *words = goffload_parameters(0, 3 * sizeof *words);
+  u64 *words = goffload_parameters(g, lane, 0, 3 * sizeof *words);
   if (words) words[0] = to, words[1] = from, words[2] = size, ((struct goffload_child *)words)[-1].is_fill = is_fill;
   return goffload_submit(g, lane, (struct goffload_child *)words, stream);
 }
@@ -88,6 +89,6 @@ u32 goffload_new_handle(u64 *handle) { return *handle = FIRST_STREAM, 0; }
 u32 goffload_in_order(void) { return 0; }
 
 u32 goffload_device(const struct group *g, u32 lane, u32 *ordinal) { return (void)lane, *ordinal = g->block->job->range->device, 0; }
-u32 goffload_allocate(const struct group *g, u32 lane, void **out, u64 size) { return (*out = goffload_aligned_malloc(size, 256)) ? 0 : fail(g, lane, OUT_OF_MEMORY); }
-u32 goffload_free(void *memory) { return free(memory), 0; }
+u32 goffload_allocate(const struct group *g, u32 lane, void **out, u64 size) { return (*out = goffload_aligned_malloc(g, lane, size, 256)) ? 0 : fail(g, lane, OUT_OF_MEMORY); }
+u32 goffload_release(const struct group *g, u32 lane, void *memory) { return goffload_free(g, lane, memory), 0; }
 void goffload_set_condition(u32 *condition, u32 value) { *condition = value; }

@@ -52,6 +52,7 @@ struct __attribute__((aligned(64))) block {
   void *workspace;
   u8 *stacks, *stacks_end;
   const u32 *cluster;
+  struct goffload_checker *checker;
   const char **line;
 
   struct job *job;
@@ -74,7 +75,8 @@ struct version {
 struct kernel {
   struct goffload_kernel exported;
   const struct version *versions; /* the last asks nothing */
-  const u32 (*shared_parts)[2];   /* for AddressSanitizer: offsets and sizes, up to one with no size */
+  const u32 (*shared_parts)[2];   /* if there are red zones between them: offsets and sizes, up to one with no size */
+  const char *shared_names;
   u32 dynamic_offset;
 };
 

@@ -85,7 +85,8 @@ static void lay_out(struct job *job) {
         .worker = l->worker, .workers = l->workers, .level = job->range->level,
         .dynamic_offset = job->kernel->dynamic_offset, .dynamic_size = l->dynamic_shared, .shared_size = (u32)shared_of(job),
         .shared = l->shared + MARGIN + i * shared_of(job), .params = l->params, .params_end = l->params + job->kernel->exported.params_size,
-        .workspace = l->grid_workspace, .stacks = stacks, .stacks_end = stacks + stacks_of(job), .cluster = job->range->cluster, .line = &job->range->line,
+        .workspace = l->grid_workspace, .stacks = stacks, .stacks_end = stacks + stacks_of(job), .cluster = job->range->cluster,
+        .checker = job->range->checker, .line = &job->range->line,
         .job = job, .groups = groups + i * job->groups, .warps = warps + i * job->warps,
     };
     lay_out_groups(&job->blocks[i], stacks + i * job->groups * job->version->stack_size);
@@ -161,7 +162,8 @@ int goffload_run_range(const struct kernel *k, struct goffload_launch *launch, s
   job.at[0] = (u32)(first % columns), job.at[1] = (u32)(first / columns % rows), job.at[2] = (u32)(first / columns / rows);
   lay_out(&job);
   range->block = job.blocks->at;
-  bool is_guarded = k->shared_parts && __asan_poison_memory_region;
+  if (range->checker) tell_of_range(&job, threads_of(launch));
+  bool is_guarded = k->shared_parts && !range->checker && __asan_poison_memory_region;
   if (is_guarded) guard_shared(&job);
   if (job.version->flushes) _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | DENORMALS_ARE_ZERO);
   run(&job);

@@ -59,7 +59,17 @@ void goffload_assert(const struct group *g, u32 lane, const char *condition, con
           at[0], at[1], at[2], index % size[0], index / size[0] % size[1], index / size[0] / size[1], condition);
 }
 
-void *goffload_aligned_malloc(u64 size, u64 alignment) { return aligned_alloc(alignment, size + (-size & (alignment - 1))); }
+void *goffload_aligned_malloc(const struct group *g, u32 lane, u64 size, u64 alignment) {
+  if (g->block->checker) return (void *)goffload_tell(g, lane, GOFFLOAD_MALLOC, size, alignment, g->block->checker->caller);
+  return aligned_alloc(alignment, size + (-size & (alignment - 1)));
+}
+
+void *goffload_malloc(const struct group *g, u32 lane, u64 size) { return goffload_aligned_malloc(g, lane, size, 16); }
+
+void goffload_free(const struct group *g, u32 lane, void *memory) {
+  if (g->block->checker) goffload_tell(g, lane, GOFFLOAD_FREE, (u64)memory, 0, g->block->checker->caller);
+  else free(memory);
+}
 
 /* The CPU device reports a clock of 1 GHz, so a tick is a nanosecond. */
 u64 goffload_clock(void) {

@@ -33,7 +33,9 @@ static u32 exchange(struct warp *w, u32 wait) {
     EACH_LANE(lane, arrived) lanes |= (u32)(w->members[lane] == members) << lane;
     arrived &= ~lanes;
     if (lanes & ~members) goffload_fault(w->first, GOFFLOAD_BAD_INSTRUCTION, "a thread ran a warp operation with a mask that leaves out its own lane");
-    if (lanes == (members & w->living)) exchange_among(w, wait, lanes), done |= lanes;
+    if (lanes != (members & w->living)) continue;
+    exchange_among(w, wait, lanes), done |= lanes;
+    tell_of_warp(w->first, GOFFLOAD_MEET, lanes | (u64)members << 32, wait == WAIT_SHUFFLE ? (u64)w->from : 0);
   }
   return done;
 }

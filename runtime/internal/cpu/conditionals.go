@@ -3,6 +3,7 @@ package cpu
 import (
 	"slices"
 
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
@@ -97,7 +98,7 @@ func (c *conditional) plan() ([]operation, error) {
 	return []operation{planned}, nil
 }
 
-func (c *conditional) run(in *context) {
+func (c *conditional) run(in *context, t *check.Turn) {
 	for in.failure() == nil {
 		body := *libc.At[uint32](c.condition)
 		if c.form != switchForm {
@@ -107,7 +108,7 @@ func (c *conditional) run(in *context) {
 			return
 		}
 		for _, w := range c.steps[body] {
-			w.run(in)
+			w.run(in, t)
 		}
 		if c.form != whileForm {
 			return

@@ -10,9 +10,14 @@ struct thread {
   uint32_t depth, capture_mode;
 };
 
+// With this model it is as far from the thread pointer in every thread. There is room for few such.
+static _Thread_local struct thread *known __attribute__((tls_model("initial-exec")));
+
+static inline uintptr_t known_offset(void) { return (uintptr_t)&known - (uintptr_t)__builtin_thread_pointer(); }
+
 static inline struct thread *this_thread(void) {
   static _Thread_local struct thread thread;
-  return &thread;
+  return known = &thread;
 }
 */
 import "C"
@@ -26,6 +31,9 @@ import (
 
 	"goffload/runtime/internal/abi"
 	"goffload/runtime/internal/cu"
+	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/race"
+	"goffload/runtime/internal/tls"
 )
 
 // A thread is one of the program's, with its stack of contexts. Its address identifies it.
@@ -36,7 +44,14 @@ type thread struct {
 	captureMode captureMode
 }
 
-func thisThread() *thread { return (*thread)(unsafe.Pointer(C.this_thread())) }
+var knownOffset = uintptr(C.known_offset())
+
+func thisThread() *thread {
+	if known := tls.Load(knownOffset); known != 0 {
+		return libc.At[thread](known)
+	}
+	return (*thread)(unsafe.Pointer(C.this_thread()))
+}
 
 type context struct {
 	named
@@ -49,6 +64,8 @@ type context struct {
 	perThread map[*thread]*queue
 	busy      []*queue // those that have work
 	servers   int      // the goroutines that do it
+	// The clocks of all its work, and of that which takes turns with the legacy stream's.
+	clock, blockingClock *race.Clock
 
 	flags, cacheConfig, bankSize uint32
 	limits                       [len(limits)]uint64

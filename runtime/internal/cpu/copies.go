@@ -4,8 +4,10 @@ import (
 	"cmp"
 
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/ranges"
 )
 
 // A box is memory whose rows are pitch bytes apart, in slices of height rows.
@@ -21,14 +23,23 @@ func (b box) span(size cu.Extent) uint64 {
 	return uint64(b.at(size.Height-1, size.Depth-1)-b.address) + size.Width
 }
 
-func copyBox(to, from box, size cu.Extent) {
+// eachRow makes one row of those that adjoin.
+func eachRow(to, from box, size cu.Extent, visit func(to, from uintptr, size uint64)) {
 	if to.pitch == from.pitch && size.Width == to.pitch {
 		size.Width, size.Height = size.Width*size.Height, min(size.Height, 1)
 	}
 	for slice := range size.Depth {
 		for row := range size.Height {
-			libc.Copy(to.at(row, slice), from.at(row, slice), size.Width)
+			visit(to.at(row, slice), from.at(row, slice), size.Width)
 		}
+	}
+}
+
+func copyBox(to, from box, size cu.Extent, t *check.Turn) {
+	if t != nil {
+		t.Move("a copy", rowsOf(to, from, size), func() { copyBox(to, from, size, nil) })
+	} else {
+		eachRow(to, from, size, libc.Copy)
 	}
 }
 
@@ -56,7 +67,9 @@ func resolve(e *cu.End, size cu.Extent) (b box, a *allocation, err error) {
 		return b, nil, cu.InvalidValue
 	}
 	if b.address = b.at(e.Y, e.Z) + uintptr(e.X); a == nil {
-		a, err = access(b.address, b.span(size), e.Type == cu.InDevice)
+		if a, err = access(b.address, b.span(size), e.Type == cu.InDevice); check.On() && (err != nil || a.kind == pageable) {
+			err = cmp.Or(require(!check.RefusesRange(ranges.Of(b.address, b.span(size)))), err)
+		}
 	}
 	return b, a, err
 }
@@ -85,9 +98,9 @@ func newTransfer(c *cu.Copy) (operation, error) {
 
 func (*transfer) kind() cu.NodeType  { return cu.CopyType }
 func (t *transfer) enqueue(q *queue) { q.push(t) }
-func (t *transfer) run(c *context) {
+func (t *transfer) run(c *context, turn *check.Turn) {
 	if c.failure() == nil && t.target != nil {
-		copyBox(t.to, t.from, t.described.Size)
+		copyBox(t.to, t.from, t.described.Size, turn)
 	}
 }
 
@@ -107,7 +120,7 @@ func (q *queue) admit(s cu.Stream, to, from *allocation, size uint64) (now bool,
 	case captured:
 		return false, nil
 	case s.IsBlocking() && (!to.onDevice() || !from.onDevice()), to.kind == pageable, to.onHost() && (from.onHost() || from.kind == pageable),
-		from.kind == pageable && size > small, size <= small && q.idle():
+		!check.On() && (from.kind == pageable && size > small || size <= small && q.idle()):
 		return true, q.settle()
 	}
 	return false, nil
@@ -115,12 +128,16 @@ func (q *queue) admit(s cu.Stream, to, from *allocation, size uint64) (now bool,
 
 func copy3D(c *cu.Copy, s cu.Stream) error {
 	t, now := transfer{described: *c}, false
+	var turn *check.Turn
 	err := withQueue(s, func(q *queue) (err error) {
 		if err = t.resolve(); err != nil || t.target == nil {
 			return err
 		}
-		if now, err = q.admit(s, t.target, t.source, c.Size.Volume()); err != nil || now {
+		if now, err = q.admit(s, t.target, t.source, c.Size.Volume()); err != nil {
 			return err
+		} else if now {
+			turn = q.takeHostsTurn()
+			return nil
 		}
 		later := new(t)
 		if t.source.kind != pageable || q.capture != nil {
@@ -130,13 +147,13 @@ func copy3D(c *cu.Copy, s cu.Stream) error {
 		if later.from.address == 0 {
 			return cu.OutOfMemory
 		}
-		copyBox(later.from, t.from, c.Size)
+		copyBox(later.from, t.from, c.Size, nil)
 		q.push(later)
 		q.push(chore(func() { libc.Free(later.from.address) }))
 		return q.throttle()
 	})
 	if err == nil && now {
-		copyBox(t.to, t.from, c.Size)
+		copyBox(t.to, t.from, c.Size, turn)
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"goffload/runtime/api"
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
@@ -66,6 +67,11 @@ func Install(sm int) error {
 	count, err := strconv.Atoi(text)
 	if err != nil || count < 1 || count > maxDevices {
 		return cu.InitializationFailed.Explain("GOFFLOAD_CPU_DEVICES is %q; set it to a number from 1 to %d, or unset it", text, maxDevices)
+	}
+	if check.On() {
+		if err := startChecks(); err != nil {
+			return err
+		}
 	}
 	setArchitecture(sm)
 	state.Lock()

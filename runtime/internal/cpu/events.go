@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 )
 
@@ -21,7 +22,7 @@ type recording struct {
 	at time.Time
 }
 
-func (r *recording) run(*context) { r.at = time.Now() }
+func (r *recording) run(*context, *check.Turn) { r.at = time.Now() }
 
 // external is the flag that makes a record or a wait a node of the graph that is being captured.
 const external = 1
@@ -58,7 +59,8 @@ type recordEvent struct{ *event }
 func (recordEvent) kind() cu.NodeType { return cu.RecordType }
 func (r recordEvent) enqueue(q *queue) {
 	if r.last, r.capturing = new(recording), (capturing{}); q.idle() {
-		r.last.run(nil)
+		r.last.run(nil, q.takeTurn())
+		r.last.clock = q.order.clock()
 		return
 	}
 	q.push(r.last)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
@@ -111,23 +112,26 @@ func (g *graph) plan() (plan []operation, err error) {
 		return nil, cu.InvalidValue
 	}
 	for _, n := range order {
-		var steps []operation
-		switch o := n.operation.(type) {
-		case childGraph:
-			steps, err = o.plan()
-		case *conditional:
-			steps, err = o.plan()
-		default:
-			steps = []operation{o}
-		}
+		steps, err := n.plan()
 		if err != nil {
 			return nil, err
 		}
-		if !n.disabled {
-			plan = append(plan, steps...)
-		}
+		plan = append(plan, steps...)
 	}
 	return plan, nil
+}
+
+func (n *node) plan() ([]operation, error) {
+	if n.disabled {
+		return nil, nil
+	}
+	switch o := n.operation.(type) {
+	case childGraph:
+		return o.plan()
+	case *conditional:
+		return o.plan()
+	}
+	return []operation{n.operation}, nil
 }
 
 func (x *exec) launch(q *queue) error {
@@ -150,8 +154,12 @@ func (x *exec) launch(q *queue) error {
 			}
 		}
 	}
-	for _, o := range x.plan {
-		o.enqueue(q)
+	if check.On() {
+		x.enqueueApart(q)
+	} else {
+		for _, o := range x.plan {
+			o.enqueue(q)
+		}
 	}
 	if len(held) > 0 {
 		held.retainAll()

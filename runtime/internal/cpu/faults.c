@@ -19,6 +19,8 @@ static _Thread_local struct guard *guard __attribute__((tls_model("initial-exec"
 
 static const int signals[] = {SIGSEGV, SIGBUS};
 static struct sigaction programs[2];
+static bool (*claims_fault)(void *address, void *context);
+static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 static void pass_on(int number, siginfo_t *info, void *context) {
   struct sigaction *action = &programs[number == SIGBUS];
@@ -38,6 +40,7 @@ static void pass_on(int number, siginfo_t *info, void *context) {
 
 static void handle(int number, siginfo_t *info, void *context) {
   enum { NEAR = 64 << 10 };
+  if (!guard && info->si_code > 0 && claims_fault && claims_fault(info->si_addr, context)) return;
   if (!guard || info->si_code <= 0) return pass_on(number, info, context);
   uintptr_t address = (uintptr_t)info->si_addr, stack = (uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RSP];
   guard->fault = (struct goffload_fault){.happened = true, .in_stack = address - (stack - NEAR) < 2 * NEAR, .address = address};
@@ -50,8 +53,9 @@ static void install(void) {
   for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) sigaction(signals[i], &ours, &programs[i]);
 }
 
+void goffload_offer_faults(size_t claims) { claims_fault = (bool (*)(void *, void *))claims, pthread_once(&once, install); }
+
 struct goffload_fault goffload_guarded(void (*run)(void *), void *argument) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, install);
   struct guard here;
   here.fault.happened = false;

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
@@ -43,13 +44,18 @@ func newFill(f *cu.Fill) (operation, error) {
 
 func (fill) kind() cu.NodeType  { return cu.FillType }
 func (f fill) enqueue(q *queue) { q.push(f) }
-func (f fill) run(c *context) {
+func (f fill) run(c *context, t *check.Turn) {
 	if c.failure() == nil {
-		f.do()
+		f.do(t)
 	}
 }
 
-func (f fill) do() {
+func (f fill) do(t *check.Turn) {
+	if t != nil {
+		to := box{f.To, f.Pitch, f.Height}
+		t.Move("a fill", rowsOf(to, box{}, cu.Extent{Width: f.Width * uint64(f.ElementSize), Height: f.Height, Depth: 1}), func() { f.do(nil) })
+		return
+	}
 	for row := range f.Height {
 		if at := f.To + uintptr(row*f.Pitch); f.ElementSize == 1 {
 			libc.Fill(at, byte(f.Value), f.Width)
@@ -65,18 +71,22 @@ func fillRow[T uint8 | uint16 | uint32](to uintptr, value T, count uint64, s cu.
 
 func fillRows[T uint8 | uint16 | uint32](to uintptr, pitch uint64, value T, width, height uint64, s cu.Stream) error {
 	f, now := fill{to, pitch, uint32(value), uint32(unsafe.Sizeof(value)), width, height}, false
+	var turn *check.Turn
 	err := withQueue(s, func(q *queue) error {
 		a, err := f.target()
 		if err != nil || a == nil {
 			return err
 		}
-		if now, err = q.admit(s, a, arrayMemory, width*height*uint64(f.ElementSize)); err != nil || now {
+		if now, err = q.admit(s, a, arrayMemory, width*height*uint64(f.ElementSize)); err != nil {
 			return err
+		} else if now {
+			turn = q.takeHostsTurn()
+			return nil
 		}
 		return q.submit(f)
 	})
 	if err == nil && now {
-		f.do()
+		f.do(turn)
 	}
 	return err
 }

@@ -64,7 +64,7 @@ func newGraphAllocation(g *graph, d *device, size uint64) (*graphAllocation, err
 	a.described.Properties = cu.PoolProperties{Type: pinnedType, Location: cu.Location{Type: cu.OnDevice, ID: d.ordinal}}
 	a.allocation = (&allocation{kind: ofGraph, device: d, owner: a}).place(r)
 	a.resource = g.hold(func() {
-		memory.Delete(r.Start)
+		a.remove()
 		_ = onPages(syscall.SYS_MUNMAP, r, 0) // a whole mapping always goes
 	})
 	return a, nil

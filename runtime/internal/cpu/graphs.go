@@ -27,6 +27,7 @@ type node struct {
 	original *node // that it is a copy of
 	disabled bool
 	lent     loan
+	order    order
 }
 
 // An edge's data may let a node start early, which it never does here.

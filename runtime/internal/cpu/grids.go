@@ -9,8 +9,10 @@ import (
 	"slices"
 	"unsafe"
 
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/ranges"
 )
 
 var faults = map[C.int]cu.Code{
@@ -31,15 +33,15 @@ func (c *context) fail(code cu.Code, format string, args ...any) {
 
 // run then does what the grid has asked for from the device: each request in turn, with all that follows from it.
 // That is an order which any streams and events of device code allow.
-func (l *launch) run(c *context) {
-	m, pending := l.kernel.module, l.runGrid(c)
+func (l *launch) run(c *context, t *check.Turn) {
+	m, pending := l.kernel.module, l.runGrid(c, t)
 	if l.runsOnce {
 		launches.Put(l)
 	}
 	for len(pending) > 0 {
 		last := len(pending) - 1
 		child := pending[last]
-		pending = append(pending[:last], m.runChild(c, child)...)
+		pending = append(pending[:last], m.runChild(c, child, t)...)
 		libc.Free(uintptr(unsafe.Pointer(child)))
 	}
 }
@@ -49,7 +51,7 @@ type child = C.struct_goffload_child
 func dimensions(d cu.Dim) [3]C.goffload_u32 { return *(*[3]C.goffload_u32)(unsafe.Pointer(&d)) }
 
 // runGrid returns the grid's children, the first to run at the end.
-func (l *launch) runGrid(c *context) (children []*child) {
+func (l *launch) runGrid(c *context, t *check.Turn) (children []*child) {
 	k := l.kernel
 	if c.failure() != nil {
 		return nil
@@ -58,12 +60,14 @@ func (l *launch) runGrid(c *context) (children []*child) {
 		c.fail(cu.LaunchFailed, "kernel %s is in a graph that was launched after the kernel's module was unloaded", k.name)
 		return nil
 	}
-	outcome := C.goffload_run_grid(k.info, C.struct_goffload_request{
-		grid: dimensions(l.grid), block: dimensions(l.block), cluster: dimensions(l.cluster),
-		dynamic_shared: C.goffload_u32(l.shared), workers: C.goffload_u32(runtime.NumCPU()), device: C.goffload_u32(c.device.ordinal),
-		level: C.goffload_u32(level()), has_ranges: k.module.info != nil, cooperative: C.bool(l.cooperative), resident: C.bool(l.resident),
-	}, (*C.uchar)(unsafe.Pointer(&l.arguments[0])))
-	if outcome.status != C.GOFFLOAD_DONE {
+	var outcome C.struct_goffload_outcome
+	if t == nil || !k.module.isChecked {
+		defer check.Visit()()
+		outcome = l.start(c, runtime.NumCPU(), nil)
+	} else {
+		outcome = l.watch(c, t)
+	}
+	if outcome.status != C.GOFFLOAD_DONE && c.failure() == nil {
 		cause := C.GoString(outcome.cause)
 		if outcome.status == C.GOFFLOAD_BAD_ADDRESS {
 			cause = fmt.Sprintf("it accessed the bad address %#x; build with -lineinfo to see the line", outcome.address)
@@ -80,7 +84,34 @@ func (l *launch) runGrid(c *context) (children []*child) {
 	return children
 }
 
-func (m *module) runChild(c *context, ch *child) []*child {
+func (l *launch) start(c *context, workers int, checkers *uintptr) C.struct_goffload_outcome {
+	k := l.kernel
+	return C.goffload_run_grid(k.info, C.struct_goffload_request{
+		grid: dimensions(l.grid), block: dimensions(l.block), cluster: dimensions(l.cluster), checkers: (*C.ulong)(unsafe.Pointer(checkers)),
+		dynamic_shared: C.goffload_u32(l.shared), workers: C.goffload_u32(workers), device: C.goffload_u32(c.device.ordinal),
+		level: C.goffload_u32(level()), has_ranges: k.module.info != nil, cooperative: C.bool(l.cooperative), resident: C.bool(l.resident),
+	}, (*C.uchar)(unsafe.Pointer(&l.arguments[0])))
+}
+
+// watch is start under goffload check.
+func (l *launch) watch(c *context, t *check.Turn) (outcome C.struct_goffload_outcome) {
+	params := ranges.Of(uintptr(unsafe.Pointer(&l.arguments[0])), uint64(l.kernel.info.params_size))
+	watched := &check.Launch{Kernel: l.kernel.name, Grid: l.grid, Block: l.block, Cluster: l.cluster, Params: params}
+	hasKilled := t.Watch(watched, runtime.NumCPU(), func() { outcome = l.start(c, len(watched.Checkers), &watched.Checkers[0]) })
+	switch block := *(*cu.Dim)(unsafe.Pointer(&outcome.block)); {
+	case hasKilled:
+		c.fault.Store(int32(cu.IllegalAddress))
+	case outcome.status == C.GOFFLOAD_DEADLOCKED:
+		watched.Deadlock(block, C.GoString(outcome.cause))
+	case outcome.status == C.GOFFLOAD_BAD_ADDRESS:
+		watched.Fault(block, fmt.Sprintf("a function of the C library was given the address %#x", outcome.address))
+	case outcome.status == C.GOFFLOAD_STACK_OVERFLOW, outcome.status == C.GOFFLOAD_OFF_SURFACE:
+		watched.Fault(block, C.GoString(outcome.cause))
+	}
+	return outcome
+}
+
+func (m *module) runChild(c *context, ch *child, t *check.Turn) []*child {
 	params := uintptr(unsafe.Pointer(ch)) + unsafe.Sizeof(*ch)
 	if c.failure() != nil {
 		return nil
@@ -88,9 +119,9 @@ func (m *module) runChild(c *context, ch *child) []*child {
 	if ch.kernel == nil {
 		words := libc.Slice[uintptr](params, 3) // where to, where from or what with, and how much
 		if ch.is_fill != 0 {
-			libc.Fill(words[0], byte(words[1]), uint64(words[2]))
+			fill{To: words[0], Value: uint32(words[1]), ElementSize: 1, Width: uint64(words[2]), Height: 1}.do(t)
 		} else {
-			libc.Copy(words[0], words[1], uint64(words[2]))
+			copyBox(box{address: words[0]}, box{address: words[1]}, cu.Extent{Width: uint64(words[2]), Height: 1, Depth: 1}, t)
 		}
 		return nil
 	}
@@ -108,5 +139,5 @@ func (m *module) runChild(c *context, ch *child) []*child {
 		return nil
 	}
 	copy(l.space(), libc.Slice[byte](params, int(ch.params_size)))
-	return l.runGrid(c)
+	return l.runGrid(c, t)
 }

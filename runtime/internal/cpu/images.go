@@ -14,6 +14,7 @@ import (
 
 	"goffload/bundler/cpuimage"
 	"goffload/bundler/fatbin"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/lowering"
@@ -104,16 +105,16 @@ func lowered(image []byte) (entry *cpuimage.Entry, source *lowering.Source, err 
 	switch hasImage := own != nil && own.Image != nil; {
 	case err != nil:
 		return nil, nil, cu.InvalidImage.Explain("%v", err)
-	case hasImage && own.Revision >= cpuimage.Revision:
+	case hasImage && own.Revision >= cpuimage.Revision && !check.On():
 		return own, nil, nil
 	default:
 		source = lowering.NewSource(lowering.PTX(image), level())
 		if entry, err = source.Module(); err == nil {
 			return entry, source, nil
-		} else if hasImage && own.Revision == 0 { // it is of version 1
+		} else if hasImage && (own.Revision == 0 && !check.On() || lowering.PTX(image) == nil) { // as in version 1
 			return own, nil, nil
 		}
-		return nil, nil, cu.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err)
+		return nil, nil, check.Fail("a module", cu.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err))
 	}
 }
 
@@ -148,7 +149,7 @@ func (m *module) lowerKernel(name string) (uintptr, error) {
 		}
 		entry, err := m.source.Kernel(name)
 		if err != nil {
-			return 0, cu.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err)
+			return 0, check.Fail(name, cu.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err))
 		}
 		if library, err = open(entry.Image); err != nil {
 			return 0, err

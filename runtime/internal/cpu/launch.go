@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
@@ -74,6 +75,7 @@ func launchWith(c *cu.LaunchConfig, function, pointers, extra uintptr) error {
 	if len(words) > libc.MaxArguments {
 		return cu.InvalidValue.Explain("it takes %d arguments, and the limit is %d", len(words), libc.MaxArguments)
 	}
+	defer check.Visit()()
 	libc.Call(native, words...)
 	return nil
 }
@@ -117,8 +119,8 @@ func (l *launch) check() error {
 	required := *(*cu.Dim)(unsafe.Pointer(&k.info.required_block))
 	switch {
 	case k.info.refusal != nil:
-		return cu.NotSupported.Explain("it cannot run on the CPU device, which does not support %s; run it on a GPU",
-			textAt((*byte)(unsafe.Pointer(k.info.refusal))))
+		return check.Fail(k.name, cu.NotSupported.Explain("it cannot run on the CPU device, which does not support %s; run it on a GPU",
+			textAt((*byte)(unsafe.Pointer(k.info.refusal)))))
 	case k.info.static_shared > maxShared:
 		return cu.InvalidValue.Explain("it has %d bytes of static shared memory, and CUDA allows %d; make them dynamic", k.info.static_shared, maxShared)
 	case exceeds(l.grid, cu.MaxGridX) || exceeds(l.block, cu.MaxBlockX) || threads > maxThreads:

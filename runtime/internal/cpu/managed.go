@@ -37,7 +37,7 @@ func (all managedVariables) bind(slots []managedSlot, d *device) error {
 		if _, exists := all[slot.name]; !exists {
 			const page = 4096 // the most that a variable can be aligned to
 			size := slot.initial.Size()
-			address := libc.Alloc(max(size, 1), page)
+			address := obtain(managedVariable, max(size, 1), page)
 			if address == 0 {
 				return cu.OutOfMemory
 			}
@@ -54,7 +54,7 @@ func (all managedVariables) bind(slots []managedSlot, d *device) error {
 func (all managedVariables) release(idle bool) {
 	for _, r := range all {
 		if memory.Delete(r.Start); idle {
-			libc.Free(r.Start)
+			returning(r.Start).run(nil, nil)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/ranges"
@@ -56,7 +57,40 @@ func (a *allocation) place(r ranges.Range) *allocation {
 	lastAllocation++
 	a.Range, a.id = r, lastAllocation
 	memory.Insert(r, a)
+	if check.On() && a.isForeign() {
+		check.Admit(r, kindNames[a.kind])
+	}
 	return a
+}
+
+// isForeign says that its memory is not from obtain.
+func (a *allocation) isForeign() bool {
+	return a.kind == registered || a.kind == mapped || a.kind == ofGraph
+}
+
+// remove takes it out of the table.
+func (a *allocation) remove() {
+	if memory.Delete(a.Start); check.On() && (a.isForeign() || a.kind == variable) {
+		check.Dismiss(a.Range)
+	}
+}
+
+func obtain(kind memoryKind, size, align uint64) uintptr {
+	if check.On() {
+		return check.Allocate(size, align, kindNames[kind], kind >= global)
+	}
+	return libc.Alloc(size, align)
+}
+
+// A returning is memory from obtain, or zero, that is to go back once no work uses it.
+type returning uintptr
+
+func (r returning) run(_ *context, t *check.Turn) {
+	if check.On() && r != 0 {
+		check.Free(uintptr(r), t)
+	} else {
+		libc.Free(uintptr(r))
+	}
 }
 
 func (a *allocation) allocate(out *uintptr, size uint64) error {
@@ -66,7 +100,7 @@ func (a *allocation) allocate(out *uintptr, size uint64) error {
 	if size > totalMemory() { // the system might promise it
 		return cu.OutOfMemory
 	}
-	address := libc.Alloc(size, alignment)
+	address := obtain(a.kind, size, alignment)
 	if address == 0 {
 		return cu.OutOfMemory
 	}
@@ -141,24 +175,23 @@ func (c *context) registerMemory(address uintptr, size uint64, flags uint32) err
 }
 
 // forget takes an allocation out of the table, and returns what gives its memory back once no work uses it.
-func forget(kind memoryKind, address uintptr) (chore, error) {
+func forget(kind memoryKind, address uintptr) (work, error) {
 	a := holder(address)
 	switch matches := a.kind == kind || kind == global && (a.kind == managed || a.kind == pooled || a.kind == ofGraph); {
 	case kind == registered && (!matches || a.Start != address):
 		return nil, cu.NotRegistered
 	case !matches || a.Start != address:
+		check.RefusedFree(address)
 		return nil, cu.InvalidValue
 	case a.kind == ofGraph:
 		return a.owner.(*graphAllocation).free()
 	case a.kind == pooled:
 		a.owner.(*pool).used.add(-int64(a.Size()))
 	}
-	memory.Delete(address)
-	return func() {
-		if kind != registered {
-			libc.Free(address)
-		}
-	}, nil
+	if a.remove(); kind == registered {
+		return returning(0), nil
+	}
+	return returning(address), nil
 }
 
 func release(kind memoryKind, address uintptr) error {
@@ -174,7 +207,8 @@ func release(kind memoryKind, address uintptr) error {
 		}
 		giveBack, err := forget(kind, address)
 		if err == nil {
-			unlocked(giveBack)
+			check.Claim(address)
+			unlocked(func() { giveBack.run(c, nil) })
 		}
 		return err
 	})
@@ -184,7 +218,7 @@ func (c *context) freeAll() {
 	for r, a := range memory.Overlapping(unknown.Range) {
 		if a.context == c && a.kind != variable {
 			giveBack, _ := forget(a.kind, r.Start) // it is there
-			giveBack()
+			giveBack.run(c, nil)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"goffload/bundler/cpuimage"
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/lowering"
@@ -30,6 +31,8 @@ type module struct {
 	managed     managedVariables
 	library     *library    // that it is part of, if any
 	unloaded    atomic.Bool // a graph may still have one of its kernels
+
+	isChecked bool
 
 	kernels map[string]*kernel
 
@@ -148,7 +151,10 @@ func (m *module) open(code []byte) (own []managedSlot, err error) {
 	if m.object, err = open(code); err != nil {
 		return nil, err
 	}
-	if m.extent = m.object.Extent(); entry == nil {
+	if m.extent = m.object.Extent(); check.On() {
+		m.admit(code)
+	}
+	if entry == nil {
 		return nil, nil
 	}
 	if entry.Revision > 0 {
@@ -178,7 +184,7 @@ func (m *module) destroy() error {
 	if objects[m.handle] == nil {
 		return nil
 	}
-	memory.Delete(m.extent.Start)
+	holder(m.extent.Start).remove()
 	m.unloaded.Store(true)
 	for _, k := range m.kernels {
 		_ = k.unregister() // it never fails
@@ -188,7 +194,7 @@ func (m *module) destroy() error {
 	} else {
 		delete(m.library.modules, m.context)
 	}
-	if idle {
+	if idle && !m.isChecked { // reports may still name its lines
 		unlocked(func() {
 			for _, part := range m.parts {
 				part.Close()
@@ -242,15 +248,20 @@ func giveVariable(address cu.Optional[uintptr], size cu.Optional[uint64], m *mod
 	name := textAt(text)
 	r, isManaged := m.managed[name]
 	if !isManaged {
-		unlocked(func() { r.Start, err = m.find(cpuimage.VariablePrefix, name) })
-		if r.End = r.Start; err != nil {
+		if unlocked(func() { r, err = m.variable(name) }); err != nil {
 			return err
-		}
-		if v := libc.At[C.struct_goffload_variable](r.Start); m.sm != 0 {
-			r = ranges.Of(uintptr(v.address), uint64(v.size))
 		}
 	}
 	address.Set(r.Start)
 	size.Set(r.Size())
 	return nil
+}
+
+func (m *module) variable(name string) (ranges.Range, error) {
+	address, err := m.find(cpuimage.VariablePrefix, name)
+	if err != nil || m.sm == 0 {
+		return ranges.Of(address, 0), err
+	}
+	v := libc.At[C.struct_goffload_variable](address)
+	return ranges.Of(uintptr(v.address), uint64(v.size)), nil
 }

@@ -41,6 +41,7 @@ struct grid {
   struct goffload_launch launch; /* with the sizes of memory that a worker needs */
   struct goffload_range range; /* what all have in common */
   struct goffload_child *children;
+  const __UINTPTR_TYPE__ *checkers;
   bool has_ranges;
   goffload_u64 blocks, chunk;
   goffload_u32 places, joined, busy;
@@ -136,6 +137,7 @@ static struct goffload_outcome work(struct grid *g, struct worker *w, goffload_u
   unsigned host_mode = _mm_getcsr();
   _mm_setcsr(_MM_MASK_MASK);
   struct share s = {.grid = g, .launch = &launch, .range = g->range};
+  if (g->checkers) s.range.checker = (struct goffload_checker *)g->checkers[index];
   struct goffload_fault fault = goffload_guarded(g->has_ranges ? run_ranges : run_blocks, &s);
   _mm_setcsr(host_mode);
   s.outcome.cause = launch.cause, s.outcome.line = s.range.line;
@@ -230,7 +232,7 @@ struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, 
   goffload_u64 cluster = r.cluster[0] * r.cluster[1] * r.cluster[2], clusters = has_clusters ? blocks / cluster : blocks;
   goffload_u64 even = (clusters + r.workers - 1) / r.workers * cluster;
   struct grid g = {
-      .kernel = kernel, .has_ranges = r.has_ranges, .blocks = blocks,
+      .kernel = kernel, .checkers = r.checkers, .has_ranges = r.has_ranges, .blocks = blocks,
       .range = {.size = sizeof g.range, .level = r.level, .cluster = {r.cluster[0], r.cluster[1], r.cluster[2]}, .has_clusters = has_clusters,
                 .share = r.resident ? (goffload_u32)even : 0, .device = r.device, .last_child = &g.children},
       .launch = {{r.grid[0], r.grid[1], r.grid[2]}, {r.block[0], r.block[1], r.block[2]}, r.dynamic_shared,

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 )
 
@@ -198,6 +199,7 @@ func (q *queue) free(address uintptr) error {
 	if err != nil {
 		return err
 	}
+	check.Claim(address)
 	q.push(giveBack)
 	return q.throttle()
 }

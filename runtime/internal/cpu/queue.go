@@ -1,13 +1,16 @@
 package cpu
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
 	"syscall"
 
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
+	"goffload/runtime/internal/race"
 )
 
 // A queue is the work of a stream. The context's servers do it. A thread that
@@ -17,6 +20,7 @@ type queue struct {
 	flags      uint32
 	attributes attributeSet
 	capturing
+	order order
 
 	tasks      []task // from first on
 	first      int
@@ -29,31 +33,40 @@ type queue struct {
 type task struct {
 	work
 	after []mark
+	turn  *check.Turn
 }
 
 // Work runs even in a context that has failed, and most then does nothing.
-type work interface{ run(*context) }
+type work interface{ run(*context, *check.Turn) }
 
 // A chore is the device's own work, which is done in any case.
 type chore func()
 
-func (f chore) run(*context) { f() }
+func (f chore) run(*context, *check.Turn) { f() }
 
 // A callback is the program's code, which expects a thread other than its own.
 type callback func(*context)
 
-func (f callback) run(c *context) { f(c) }
+func (f callback) run(c *context, t *check.Turn) {
+	if t != nil { // it may tell the program's other threads
+		state.Lock()
+		hostClock = hostClock.Join(t.Clock)
+		state.Unlock()
+	}
+	f(c)
+}
 
 // A mark is a point in a queue. The zero mark has been reached.
 type mark struct {
 	queue *queue
 	count uint64
+	clock *race.Clock
 }
 
 func (m mark) pending() bool { return m.queue != nil && m.queue.completed < m.count }
 
 func (q *queue) length() int    { return len(q.tasks) - q.first }
-func (q *queue) end() mark      { return mark{q, q.completed + uint64(q.length())} }
+func (q *queue) end() mark      { return mark{q, q.completed + uint64(q.length()), q.order.clock()} }
 func (q *queue) isLegacy() bool { return q == &q.context.legacy }
 
 // takesTurnsWith says that the legacy stream does with every stream of its context that is not NonBlocking.
@@ -89,7 +102,7 @@ var launchBlocking = sync.OnceValue(func() bool { return libc.Getenv("CUDA_LAUNC
 func (q *queue) push(w work, after ...mark) {
 	libc.Synchronize()
 	c := q.context
-	if q.tasks = append(q.tasks, task{w, append(q.implied(), after...)}); q.length() > 1 {
+	if q.tasks = append(q.tasks, task{w, append(q.implied(), after...), q.takeTurn(after...)}); q.length() > 1 {
 		return
 	}
 	if c.busy = append(c.busy, q); c.servers < min(len(c.busy), maxServers) {
@@ -104,6 +117,8 @@ func (q *queue) push(w work, after ...mark) {
 func (q *queue) follow(m mark) {
 	if m.pending() && m.queue != q {
 		q.push(chore(func() {}), m)
+	} else {
+		q.takeTurn(m)
 	}
 }
 
@@ -113,7 +128,7 @@ func (q *queue) throttle() error {
 		return await(q.end())
 	}
 	if q.length() > maxTasks {
-		return await(mark{q, q.end().count - maxTasks/2})
+		return await(mark{queue: q, count: q.end().count - maxTasks/2})
 	}
 	for c := q.context; len(c.busy) > maxBusy && !c.insideCallback(); {
 		progress.Wait()
@@ -147,7 +162,7 @@ func (q *queue) advance(serving bool) bool {
 	}
 	state.Unlock()
 	libc.Synchronize()
-	t.run(q.context)
+	t.run(q.context, t.turn)
 	libc.Synchronize()
 	state.Lock()
 
@@ -174,6 +189,7 @@ func await(marks ...mark) error {
 			}
 			progress.Wait()
 		}
+		hostClock = hostClock.Join(m.clock)
 	}
 	libc.Synchronize()
 	return nil
@@ -185,15 +201,14 @@ func (c *context) insideCallback() bool {
 
 // settle waits for all that a new task would, and returns any error of the context.
 func (q *queue) settle() error {
-	if err := await(append(q.implied(), q.end())...); err != nil {
-		return err
-	}
-	return q.context.failure()
+	end := q.end()
+	end.clock = end.clock.Join(q.impliedClock())
+	return cmp.Or(await(q.implied()...), await(end), q.context.failure())
 }
 
 // drain waits for the work that the context has now.
 func (c *context) drain() error {
-	var marks []mark
+	marks := append(make([]mark, 0, 4), mark{clock: c.clock})
 	for _, q := range c.busy {
 		marks = append(marks, q.end())
 	}
@@ -206,6 +221,9 @@ func (c *context) drainWith() error {
 		if err := d.primary.drain(); err != nil {
 			return err
 		}
+	}
+	if c == c.device.primary {
+		return nil
 	}
 	return c.drain()
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
@@ -190,8 +191,9 @@ type libraryWork func()
 
 func (libraryWork) kind() cu.NodeType  { return cu.KernelType }
 func (w libraryWork) enqueue(q *queue) { q.push(w) }
-func (w libraryWork) run(c *context) {
+func (w libraryWork) run(c *context, _ *check.Turn) {
 	if c.failure() == nil {
+		defer check.Visit()()
 		w()
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
@@ -87,11 +88,16 @@ func (o valueOperation) check() error {
 	return cmp.Or(err, require(uint64(o.address)%size == 0))
 }
 
-func (valueOperations) kind() cu.NodeType    { return cu.BatchType }
-func (all valueOperations) enqueue(q *queue) { q.push(all) }
+func (valueOperations) kind() cu.NodeType { return cu.BatchType }
+func (all valueOperations) enqueue(q *queue) {
+	q.order.unknown = q.order.unknown || slices.ContainsFunc(all, func(o valueOperation) bool { return o.kind == wait32 || o.kind == wait64 })
+	q.push(all)
+}
 
-func (all valueOperations) run(c *context) {
+func (all valueOperations) run(c *context, _ *check.Turn) {
+	defer check.Visit()()
 	for _, o := range all {
+		check.Trust(o.address)
 		switch {
 		case c.failure() != nil:
 		case o.kind == write32:

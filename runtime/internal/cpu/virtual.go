@@ -256,7 +256,7 @@ func unmap(address uintptr, size uint64) error {
 		return err
 	}
 	return eachMapping(address, size, func(r ranges.Range, m *mapping) error {
-		memory.Delete(r.Start)
+		holder(r.Start).remove()
 		m.mappings--
 		_, err := mmap(r.Start, r.Size(), syscall.PROT_NONE, anonymous|syscall.MAP_FIXED, -1)
 		return cmp.Or(err, m.collect())

@@ -11,6 +11,7 @@ import (
 
 	"goffload/runtime/api"
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/nvidia"
@@ -107,6 +108,14 @@ func Bind(call api.Call, caller uintptr) abi.Binding {
 		function = abi.Failing(cu.InitializationFailed.Explain("%v", cmp.Or(err, errRow)))
 	case function == nil:
 		function = abi.Failing(cu.Missing(call.Name))
+	}
+	if unchecked := function; check.On() {
+		function = func(f *abi.Frame) error {
+			for _, word := range f.Words(call) {
+				check.Trust(uintptr(word))
+			}
+			return unchecked(f)
+		}
 	}
 	return abi.Bind(function, statusOf)
 }

@@ -9,6 +9,7 @@ import (
 
 	"goffload/runtime/api"
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
@@ -213,8 +214,10 @@ type batch struct {
 }
 
 func (b batch) at(i int) uintptr {
+	address := b.address + uintptr(i*b.stride)
 	if b.indirect {
-		return *libc.At[uintptr](b.address + uintptr(8*i))
+		address = *libc.At[uintptr](b.address + uintptr(8*i))
 	}
-	return b.address + uintptr(i*b.stride)
+	check.Trust(address)
+	return address
 }

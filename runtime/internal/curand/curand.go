@@ -8,6 +8,7 @@ import (
 
 	"goffload/runtime/api"
 	"goffload/runtime/internal/abi"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/nvidia"
@@ -71,6 +72,8 @@ func inTurn(p *platform.Platform, address uintptr) abi.Function {
 			return cu.Missing("cuRAND in a stream that is being captured")
 		}
 		if err == nil {
+			check.Trust(f.Integers[1])
+			check.Visit() // for good, since NVIDIA's function returns to the program
 			f.Next = address
 		}
 		return err

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,6 +19,7 @@ import (
 
 	"goffload/bundler/cpuimage"
 	"goffload/bundler/fatbin"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/libc"
 )
 
@@ -38,7 +40,7 @@ func (s *Source) image(options ...string) (*cpuimage.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := append([]string{"lower", "--abi=2", fmt.Sprint("--level=", s.level)}, options...)
+	args := slices.Concat([]string{"lower", "--abi=2", fmt.Sprint("--level=", s.level)}, check.LoweringOptions(), options)
 	name := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%x %s %q", s.digest, stamp(c.info), args)))
 
 	kept := openFolder()
@@ -53,7 +55,7 @@ func (s *Source) image(options ...string) (*cpuimage.Entry, error) {
 		libc.Report("lower PTX with %s", strings.Join(append([]string{c.path}, options...), " "))
 	}
 	const slow = 256 << 10 // bytes, which take some seconds
-	if len(s.ptx) > slow {
+	if len(s.ptx) > slow && !check.On() {
 		explainOnce.Do(func() {
 			libc.Report("compiling the program's kernels for the CPU as it needs them; --offload-arch=cpu does that in the build")
 		})
@@ -85,7 +87,7 @@ type compiler struct {
 // findCompiler trusts the linker's path only if no stranger could have put a file there,
 // since the program may have been built on another machine.
 func findCompiler() (compiler, error) {
-	path := *cmp.Or(linker.Load(), new(""))
+	path := cmp.Or(check.Compiler(), *cmp.Or(linker.Load(), new("")))
 	if info, err := os.Stat(path); err == nil && (owner(info) == 0 || owner(info) == os.Geteuid()) && info.Mode()&0o002 == 0 {
 		return compiler{path, info}, nil
 	}

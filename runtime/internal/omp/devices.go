@@ -12,6 +12,7 @@ import (
 
 	"goffload/bundler/fatbin"
 	"goffload/bundler/offload"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/platform"
@@ -117,18 +118,24 @@ func isNative(c offload.Container) bool {
 }
 
 // pick returns which of a library's images to load.
-func (t *target) pick(images []offload.Container) (int, error) {
-	if t.IsGPU {
-		return pickForGPU(t.Device, images)
-	}
+func (t *target) pick(images []offload.Container) (chosen offload.Container, err error) {
 	i := slices.IndexFunc(images, isNative)
-	if i < 0 && t.lowersPTX {
-		i = slices.IndexFunc(images, func(c offload.Container) bool { return c.Kind == offload.PTX })
+	if t.IsGPU {
+		i, err = pickForGPU(t.Device, images)
+	} else if t.lowersPTX && (i < 0 || check.On()) {
+		for _, c := range images {
+			if ptx := c.Strings[offload.KeyPTX]; ptx != "" {
+				c.Kind, c.Image = offload.PTX, append([]byte(ptx), 0)
+			}
+			if c.Kind == offload.PTX {
+				return c, nil
+			}
+		}
 	}
 	if i < 0 {
-		return 0, errors.New("there is no CPU image; rebuild with --offload-arch=cpu as well")
+		return chosen, errors.New("there is no CPU image; rebuild with --offload-arch=cpu as well")
 	}
-	return i, nil
+	return images[i], err
 }
 
 // pickForGPU returns the newest image that it can run.

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"goffload/bundler/offload"
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
@@ -195,6 +196,7 @@ func (t *target) loadLibrary(address uintptr) error {
 				"build with --offload-arch=cpu, and run with GOFFLOAD_DEVICE=cpu")
 		}
 		t.data.unified = true
+		check.ReachesHost.Store(true)
 	}
 	for _, e := range m.entries[address] {
 		if err := t.bind(m, e); err != nil {
@@ -212,17 +214,17 @@ func (t *target) load(d *descriptor) (*image, error) {
 	if err != nil {
 		return nil, err
 	}
-	i, err := t.pick(images)
+	chosen, err := t.pick(images)
 	if err != nil {
 		return nil, err
 	}
-	forGPU := !isNative(images[i])
+	forGPU := !isNative(chosen)
 	if libc.Tracing() && forGPU {
-		libc.Report("load the image for %s on device %d", images[i].Strings[offload.KeyArch], t.number)
+		libc.Report("load the image for %s on device %d", chosen.Strings[offload.KeyArch], t.number)
 	}
-	module, err := t.Load(device.Image{Bare: images[i].Image})
-	m := &image{Module: module, code: images[i].Image, forGPU: forGPU, entries: map[uintptr][]entry{}, keepPointers: map[string]bool{}}
-	for name := range strings.FieldsSeq(images[i].Strings[offload.KeyKeepPointers]) {
+	module, err := t.Load(device.Image{Bare: chosen.Image})
+	m := &image{Module: module, code: chosen.Image, forGPU: forGPU, entries: map[uintptr][]entry{}, keepPointers: map[string]bool{}}
+	for name := range strings.FieldsSeq(chosen.Strings[offload.KeyKeepPointers]) {
 		m.keepPointers[name] = true
 	}
 	return m, err

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"goffload/runtime/internal/check"
 	"goffload/runtime/internal/cpu"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
@@ -46,7 +47,11 @@ var Chosen = sync.OnceValues(func() (*Platform, error) {
 })
 
 func choose() (p *Platform, err error) {
-	switch name := libc.Getenv("GOFFLOAD_DEVICE"); name {
+	name := libc.Getenv("GOFFLOAD_DEVICE")
+	if check.On() {
+		name = "cpu"
+	}
+	switch name {
 	case "cpu":
 		p = &Platform{Forced: true}
 		p.System, err = openCPU(surveyAll())

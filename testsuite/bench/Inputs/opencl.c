@@ -9,7 +9,7 @@ static float host[ELEMENTS];
 int main(void) {
   cl_platform_id platform;
   cl_device_id device;
-  if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL)) return 1;
+  if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL)) return 1;
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
   cl_program program = clCreateProgramWithSource(context, 1, &(const char *){kernels_cl}, NULL, NULL);

@@ -9,20 +9,26 @@ namespace wmma = nvcuda::wmma;
 const int N = 512, TILE = 64, DEPTH = 16;
 
 // Both kernels take the same tiles of halves through shared memory. B is stored by columns.
-template <class T> __device__ void stage(T (*to)[DEPTH], const half *from, int first, int k) {
+__device__ void stage(half (*to)[DEPTH], const half *from, int first, int k) {
   for (int i = threadIdx.x; i < TILE * DEPTH; i += blockDim.x) to[i / DEPTH][i % DEPTH] = from[(first + i / DEPTH) * N + k + i % DEPTH];
 }
 
 __global__ void byFMAs(const half *a, const half *b, float *c) {
-  __shared__ float as[TILE][DEPTH], bs[TILE][DEPTH];
+  __shared__ float as[DEPTH][TILE], bs[DEPTH][TILE];
   float sums[4][4] = {};
   int row = threadIdx.x / 16 * 4, column = threadIdx.x % 16 * 4;
   for (int k = 0; k < N; k += DEPTH) {
-    stage(as, a, blockIdx.y * TILE, k), stage(bs, b, blockIdx.x * TILE, k), __syncthreads();
+    for (int i = threadIdx.x; i < TILE * DEPTH; i += blockDim.x) {
+      as[i % DEPTH][i / DEPTH] = a[(blockIdx.y * TILE + i / DEPTH) * N + k + i % DEPTH];
+      bs[i % DEPTH][i / DEPTH] = b[(blockIdx.x * TILE + i / DEPTH) * N + k + i % DEPTH];
+    }
+    __syncthreads();
     for (int l = 0; l < DEPTH; l++)
-      for (int i = 0; i < 16; i++) sums[i / 4][i % 4] += as[row + i / 4][l] * bs[column + i % 4][l];
+#pragma unroll
+      for (int i = 0; i < 16; i++) sums[i / 4][i % 4] += as[l][row + i / 4] * bs[l][column + i % 4];
     __syncthreads();
   }
+#pragma unroll
   for (int i = 0; i < 16; i++) c[(blockIdx.y * TILE + row + i / 4) * N + blockIdx.x * TILE + column + i % 4] = sums[i / 4][i % 4];
 }
 

@@ -2,6 +2,10 @@
 #include <stdio.h>
 #include <time.h>
 
+#ifndef RUNS
+#define RUNS 12
+#endif
+
 static double now(void) {
   struct timespec t;
   clock_gettime(CLOCK_MONOTONIC, &t);
@@ -12,7 +16,7 @@ static double now(void) {
 #define MEASURE(name, result, ...)                                       \
   do {                                                                   \
     double least = 1e9;                                                  \
-    for (int run = 0; run < 12; run++) {                                 \
+    for (int run = 0; run < RUNS; run++) {                               \
       double start = now();                                              \
       __VA_ARGS__;                                                       \
       double took = now() - start;                                       \

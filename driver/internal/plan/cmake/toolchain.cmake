@@ -26,3 +26,8 @@ endif()
 if(CMAKE_CUDA_ARCHITECTURES STREQUAL "native" OR "$ENV{CUDAARCHS}" STREQUAL "native")
   set(CMAKE_CUDA_FLAGS_INIT "--offload-arch=cpu")
 endif()
+
+# For "ctest -T memcheck". CTest reads goffload check's reports as compute-sanitizer's.
+set(MEMORYCHECK_COMMAND "${CMAKE_CURRENT_LIST_DIR}/bin/goffload-check" CACHE FILEPATH "The command that checks tests")
+set(MEMORYCHECK_TYPE CudaSanitizer CACHE STRING "The format of its reports")
+set(MEMORYCHECK_COMMAND_OPTIONS "--leak-check no" CACHE STRING "Its options")
