@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -57,16 +58,26 @@ var (
 )
 
 // openCache returns nil if the build is not to be cached.
-func openCache(env plan.Environment) (*cache.Cache, error) {
+func openCache(env plan.Environment, stderr io.Writer) (*cache.Cache, error) {
 	limit, err := cacheLimit()
 	root, _ := env.Tools.Store() // the plan reports it if it matters
 	self, _ := os.Executable()   // without /proc, the cache could not tell one goffload from another
 	if err != nil || root == "" || self == "" || !cacheIsOn() || len(variables(uncachedVariables)) > 0 {
 		return nil, err
 	}
-	world := []any{variables(toolVariables), toolchain.Stamp(append(env.Tools.Clang.Files(), self))}
-	return cache.New(cache.Settings{Root: root, Limit: limit, Scratch: env.Scratch, Dir: env.Dir, World: fmt.Sprintf("%q", world)}), nil
+	s := cache.Settings{Root: root, Limit: limit, Scratch: env.Scratch, Dir: env.Dir, Tools: append(env.Tools.Clang.Files(), self), Variables: variables(toolVariables)}
+	if s.Remote, err = cache.ParseRemote(os.Getenv("GOFFLOAD_REMOTE_STORAGE")); err != nil {
+		return nil, fmt.Errorf("GOFFLOAD_REMOTE_STORAGE: %w", err)
+	} else if s.Remote != nil {
+		s.Remote.Notices = stderr
+	}
+	if isSet("GOFFLOAD_CACHE_EXPLAIN") {
+		s.Explanations = stderr
+	}
+	return cache.New(s), nil
 }
+
+func isSet(variable string) bool { return os.Getenv(variable) != "" && os.Getenv(variable) != "0" }
 
 func variables(prefixes []string) []string {
 	return slices.DeleteFunc(slices.Sorted(slices.Values(os.Environ())), func(setting string) bool {

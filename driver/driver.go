@@ -142,7 +142,7 @@ func (c command) build(ctx context.Context, inv Invocation, env plan.Environment
 	if err := c.linkGCCsObjects(env.Scratch); err != nil {
 		return err
 	}
-	cached, err := openCache(env)
+	cached, err := openCache(env, inv.Stderr)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"goffload/driver/internal/cache"
@@ -51,19 +52,40 @@ func (c command) execute(ctx context.Context, inv Invocation, env plan.Environme
 	if cached == nil {
 		return report(ctx, inv, graph, plainly())
 	}
-	run := cached.Before(uncached(cached))
-	if t != nil {
-		run = t.Reused(run)
+	run, whole := cached.Before(uncached(cached)), cached.Command(graph)
+	if t != nil { // a trace is to show the jobs
+		run, whole = t.Reused(run), nil
 	}
-	results := graph.Run(ctx, c.Jobs, run)
-	cached.Close(ctx)
+	defer cached.Close(ctx)
+	results := restore(ctx, whole, graph, uncached(nil))
+	if results == nil {
+		if results = graph.Run(ctx, c.Jobs, run); whole != nil && !slices.ContainsFunc(results, func(r job.Result) bool { return !r.Succeeded() || len(r.Stdout) > 0 }) {
+			whole.Keep(ctx, diag.Report(graph, results))
+		}
+	}
 	switch {
 	case cached.Doubts(graph, results):
 		results = plainly()
-	case verifiesCache():
+	case isSet("GOFFLOAD_CACHE_VERIFY"):
 		results, err = verify(graph, env.Scratch, results, plainly)
 	}
 	return cmp.Or(context.Cause(ctx), err, report(ctx, inv, graph, results))
+}
+
+// restore returns nil unless the cache has the whole command's outcome. Its first result then has all that was printed.
+func restore(ctx context.Context, whole *cache.Command, graph job.Graph, run job.Executor) []job.Result {
+	if whole == nil {
+		return nil
+	}
+	stderr, ok := whole.Restore(ctx, func(installs job.Graph) bool {
+		return !slices.ContainsFunc(installs.Run(ctx, 1, run), func(r job.Result) bool { return !r.Succeeded() })
+	})
+	if !ok {
+		return nil
+	}
+	results := make([]job.Result, len(graph))
+	results[0].Report = stderr
+	return results
 }
 
 // pool returns what limits the jobs besides their number, if anything.

@@ -13,11 +13,6 @@ import (
 	"goffload/internal/lazy"
 )
 
-func verifiesCache() bool {
-	value := os.Getenv("GOFFLOAD_CACHE_VERIFY")
-	return value != "" && value != "0"
-}
-
 // An outcome is all that the user gets from a command.
 type outcome struct {
 	printed string

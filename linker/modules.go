@@ -54,6 +54,12 @@ func Internalize(module []byte, names []string) []byte {
 	return out
 }
 
+// CleanSourcePaths drops the "./" before the names of files in debug information, which a precompiled header does not keep.
+func CleanSourcePaths(module []byte) []byte {
+	const start = `!DIFile(filename: "`
+	return bytes.ReplaceAll(module, []byte(start+"./"), []byte(start))
+}
+
 // DropSourceOffsets clears the places that inline assembly had in the front end's buffers. They mean
 // nothing to a later run of clang, and would change with each edit and with a precompiled header.
 func DropSourceOffsets(module []byte) []byte {

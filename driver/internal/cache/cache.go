@@ -7,10 +7,13 @@ package cache
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +21,7 @@ import (
 	"time"
 
 	"goffload/driver/internal/job"
+	"goffload/driver/internal/toolchain"
 )
 
 // Settings are the same for all the jobs of a build.
@@ -26,25 +30,43 @@ type Settings struct {
 	Limit   int64  // in bytes
 	Scratch string
 	Dir     string // the working folder
-	// World is whatever every job may depend on: goffload itself, clang and the environment.
-	World string
+	// Tools and Variables are whatever every job may depend on: goffload itself, clang, and some of the environment.
+	Tools, Variables []string
+	Remote           *Remote
+	// Explanations, if set, gets a line for each job that has to run.
+	Explanations io.Writer
 }
 
 // A Cache serves one build.
 type Cache struct {
 	Settings
+	world string
 	store store
 	disk  disk
 	run   job.Executor
 
 	contents sync.Map // the digests of outputs, by path
 	volatile sync.Map // outputs that may refer to files which are in no key
+	seen     sync.Map // the observations of each pass, by its title
 	failures sync.Map // a *failure for each source
 }
 
-// New touches nothing on the disk.
+// New writes nothing.
 func New(s Settings) *Cache {
-	return &Cache{Settings: s, store: store{dir: filepath.Join(s.Root, folder)}}
+	c := &Cache{Settings: s, world: fmt.Sprintf("%q%q", s.Variables, toolchain.Stamp(s.Tools)), store: store{dir: filepath.Join(s.Root, folder)}}
+	if c.Remote != nil {
+		c.Remote.pause = filepath.Join(s.Root, fmt.Sprintf("paused-%.8x", hashOf(c.Remote.base.Host, c.Remote.base.Path)))
+	}
+	return c
+}
+
+// explain takes no job for the whole command.
+func (c *Cache) explain(j *job.Job, format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); c.Explanations != nil && j != nil {
+		_, _ = fmt.Fprintf(c.Explanations, "goffload: cache: %s: %s\n", j.Title(), text)
+	} else if c.Explanations != nil {
+		_, _ = fmt.Fprintf(c.Explanations, "goffload: cache: %s\n", text)
+	}
 }
 
 // Before returns the cache as an executor, in front of the one that does the work.
@@ -76,13 +98,22 @@ func (c *Cache) answer(ctx context.Context, j *job.Job) job.Result {
 	key, err := c.key(j)
 	if err != nil {
 		if slices.ContainsFunc(j.Inputs, c.isVolatile) || j.Parse != nil {
+			c.explain(j, "it is not kept, since an option or an input may reach what cannot be watched")
 			c.markVolatile(j)
 		}
 		return c.run(ctx, j)
 	}
-	if e, err := c.lookUp(key, j); err == nil && c.restore(j, e) == nil {
-		return job.Result{Ran: true, Reused: true, Stdout: e.Stdout, Stderr: e.Stderr}
+	e, err := c.lookUp(key, j)
+	if err == nil {
+		err = c.restore(j, e)
 	}
+	if err == nil {
+		c.seen.Store(j.Title(), e.Seen)
+		return job.Result{Ran: true, Reused: true, Stdout: e.Stdout, Stderr: e.Stderr}
+	} else if errors.Is(err, os.ErrNotExist) {
+		err = errors.New("its input or its arguments are new")
+	}
+	c.explain(j, "it runs, since %v", err)
 	if j.Parse == nil {
 		result := c.run(ctx, j)
 		c.keep(key, j, result, nil)
@@ -90,8 +121,10 @@ func (c *Cache) answer(ctx context.Context, j *job.Job) job.Result {
 	}
 	p := c.runPass(ctx, j, started)
 	if p.err != nil || p.volatile {
+		c.explain(j, "it is not kept: %v", cmp.Or(p.err, errVolatile))
 		c.markVolatile(j)
 	} else {
+		c.seen.Store(j.Title(), p.seen)
 		c.keep(key, j, p.Result, p.seen)
 	}
 	return p.Result
@@ -133,8 +166,10 @@ func (c *Cache) hash(parts ...any) digest { return c.hashAnywhere(c.Dir, parts) 
 
 // hashAnywhere is for what does not depend on the working folder.
 func (c *Cache) hashAnywhere(parts ...any) digest {
-	return sha256.Sum256([]byte(strings.ReplaceAll(fmt.Sprintf("%q%q", c.World, parts), filepath.Base(c.Scratch), "")))
+	return sha256.Sum256([]byte(strings.ReplaceAll(fmt.Sprintf("%q%q", c.world, parts), filepath.Base(c.Scratch), "")))
 }
+
+func hashOf(parts ...any) digest { return sha256.Sum256(fmt.Appendf(nil, "%q", parts)) }
 
 // describe adds the stamps of the files that arguments name, such as the program, a
 // library of bitcode or a list for a sanitizer. The last argument is an input or an output.
@@ -170,8 +205,8 @@ func (c *Cache) digestOf(path string) (digest, error) {
 
 func (c *Cache) lookUp(key digest, j *job.Job) (entry, error) {
 	e, err := c.store.entry(key)
-	if err == nil && slices.ContainsFunc(e.Seen, func(o observation) bool { return !c.holds(o, j.Parse.Inodes) }) {
-		return e, errChanging
+	for i := 0; err == nil && i < len(e.Seen); i++ {
+		err = c.change(e.Seen[i], j.Parse.Inodes, strings.Clone)
 	}
 	return e, err
 }

@@ -1,7 +1,10 @@
 package cache
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,25 +19,28 @@ import (
 // those that a probe names can be found pushed, so it spares most checks a second run.
 const pushedTopic = "pushed macros"
 
-// checkHeader preprocesses a text, and reports whether package pch allows it to be precompiled.
-func (c *Cache) checkHeader(ctx context.Context, j *job.Job, text []byte) (seen []observation, fit bool, err error) {
+var errVolatile = errors.New("it asks for the time, or for a file that cannot be watched")
+
+// checkHeader preprocesses a draft, and says why package pch does not allow it to be precompiled.
+func (c *Cache) checkHeader(ctx context.Context, j *job.Job, d draft) (seen []observation, unfit, err error) {
 	parse, source, output := *j.Parse, j.Outputs[0]+".probe", j.Outputs[0]+".probe.i"
 	parse.Depfile, parse.OmitsSystem, parse.Travels = "", false, false
 	defer os.Remove(output) //nolint:errcheck // it goes with the temporary folder
+	text := slices.Concat(d.after.text, d.text)
 	for probed := strings.Fields(c.Noted(pushedTopic)); ; {
 		if err := os.WriteFile(source, append(slices.Clip(text), pch.Probes(probed)...), 0o666); err != nil {
-			return nil, false, err
+			return nil, nil, err
 		}
 		w := c.watch(ctx, &job.Job{
-			Name: "check headers", Source: j.Source, Target: j.Target, Parse: &parse,
-			Argv: append(slices.Clip(parse.Argv), "-E", "-w", "-o", output, source), Outputs: []string{output},
+			Name: "check headers", Source: j.Source, Target: j.Target, Parse: &parse, Outputs: []string{output},
+			Argv: slices.Concat(parse.Argv[:1], d.flags, d.after.quoting, parse.Argv[1:], []string{"-E", "-w", "-o", output, source}),
 		}, time.Now(), header{})
 		if w.err != nil || w.volatile {
-			return w.seen, false, w.err
+			return w.seen, errVolatile, w.err
 		}
-		pushed, ok := c.pushedBy(w.seen[0].Files, parse.Argv)
-		if !ok {
-			return w.seen, false, nil
+		pushed, unfit := c.checkFiles(w.seen[0].Files, parse.Argv, d)
+		if unfit != nil {
+			return w.seen, unfit, nil
 		}
 		if all := slices.Compact(slices.Sorted(slices.Values(append(pushed, probed...)))); len(all) > len(probed) {
 			probed = all
@@ -42,28 +48,32 @@ func (c *Cache) checkHeader(ctx context.Context, j *job.Job, text []byte) (seen 
 			continue
 		}
 		preprocessed, err := os.ReadFile(output)
-		if err != nil {
-			return nil, false, err
-		}
-		return w.seen, parse.Headers.Check(preprocessed) == nil, nil
+		parse.Headers.IsRelative = slices.ContainsFunc(w.seen[0].Files, func(f file) bool { return !filepath.IsAbs(f.Path) })
+		return w.seen, parse.Headers.Check(preprocessed), err
 	}
 }
 
-// pushedBy reports false if the files are unfit by their names or their own text.
-func (c *Cache) pushedBy(files []file, args []string) (pushed []string, ok bool) {
+// checkFiles goes by their names and their own text, and returns the macros that they may push.
+func (c *Cache) checkFiles(files []file, args []string, d draft) (pushed []string, unfit error) {
 	given := scanText(definitionsIn(args))
-	pushed = given.pushed
+	if pushed = given.pushed; given.hasHidden {
+		return nil, errors.New("an option has a pragma that clang may forget")
+	}
 	for _, f := range files {
 		t, err := c.disk.text(f.Path, f.Stamp)
-		if err != nil || t.hasHidden || isRespelled(f.Path) {
-			return nil, false
+		isFoundOtherwise := func(name string) bool {
+			other := stampOf(d.quoteDir + "/" + name)
+			return other.isFile() && stampOf(filepath.Dir(f.Path)+"/"+name) == stamp{}
+		}
+		switch {
+		case err != nil || t.hasHidden:
+			return nil, cmp.Or(err, fmt.Errorf("%s has a pragma that clang may forget", f.Path))
+		case !filepath.IsAbs(f.Path) && !d.isRelative, strings.Contains(f.Path, "/./"), strings.Contains(f.Path, "//"):
+			return nil, fmt.Errorf("%s would have another path", f.Path)
+		case d.quoteDir != "" && slices.ContainsFunc(t.quoted, isFoundOtherwise):
+			return nil, fmt.Errorf("%s might include another header", f.Path)
 		}
 		pushed = append(pushed, t.pushed...)
 	}
-	return pushed, !given.hasHidden
-}
-
-// isRespelled reports whether a precompiled header would have a path in another form.
-func isRespelled(path string) bool {
-	return !filepath.IsAbs(path) || strings.Contains(path, "/./") || strings.Contains(path, "//")
+	return pushed, nil
 }

@@ -87,7 +87,7 @@ func (c *Cache) observe(r reading) (o observation, volatile bool, err error) {
 			s.folders[i].Stamp.Changed = -1 // it will be listed again
 		}
 	}
-	o.Found, o.Folders, o.Files = s.digest(), s.folders, withOtherNames(o.Files, s.found)
+	o.Found, o.Folders, o.Files = s.digest(strings.Clone), s.folders, withOtherNames(o.Files, s.found)
 	earlier, err := c.precompiledDirectives(r.before, directives)
 	queries, onlyLiterals := followQueries(append(directives, earlier...))
 	o.Queries = queries
@@ -159,35 +159,38 @@ func setOf(lists ...[]string) map[string]bool {
 	return set
 }
 
-// holds reports whether clang would see the same again. Unless inodes matter, a copy of a file will do.
-func (c *Cache) holds(o observation, inodes bool) bool {
+// change returns why clang would not see the same again, or nil. Unless inodes matter, a copy of a file will do.
+// The names that were found are compared as they are spelled.
+func (c *Cache) change(o observation, inodes bool, spell func(string) string) error {
 	// #pragma once goes by whether two names are of one file.
 	then, now := map[identity]identity{}, map[identity]identity{}
 	for _, f := range o.Files {
 		s := stampOf(f.Path)
-		if then[s.identity()] != (identity{}) && then[s.identity()] != f.Stamp.identity() ||
-			now[f.Stamp.identity()] != (identity{}) && now[f.Stamp.identity()] != s.identity() {
-			return false
-		}
+		isSame := (then[s.identity()] == identity{} || then[s.identity()] == f.Stamp.identity()) &&
+			(now[f.Stamp.identity()] == identity{} || now[f.Stamp.identity()] == s.identity())
 		then[s.identity()], now[f.Stamp.identity()] = f.Stamp.identity(), s.identity()
-		if s == f.Stamp {
-			continue
+		if isSame && s != f.Stamp {
+			isSame = s.isFile() && s.Size == f.Stamp.Size && (!inodes || s.identity() == f.Stamp.identity()) && c.hasContents(f, s)
 		}
-		if !s.isFile() || s.Size != f.Stamp.Size || inodes && s.identity() != f.Stamp.identity() {
-			return false
-		}
-		if contents, err := c.disk.digest(f.Path, s); err != nil || !bytes.Equal(contents[:], f.Contents) {
-			return false
+		if !isSame {
+			return fmt.Errorf("%s has changed", f.Path)
 		}
 	}
-	if slices.ContainsFunc(o.Probed, func(f file) bool { return stampOf(f.Path).isFile() != f.Stamp.isFile() }) {
-		return false
+	if i := slices.IndexFunc(o.Probed, func(f file) bool { return stampOf(f.Path).isFile() != f.Stamp.isFile() }); i >= 0 {
+		return fmt.Errorf("%s has come or gone", o.Probed[i].Path)
 	}
 	if isUnchanged(o.Folders) {
-		return true
+		return nil
 	}
-	s := c.search(o)
-	return s.err == nil && s.digest() == o.Found
+	if s := c.search(o); s.err != nil || s.digest(spell) != o.Found {
+		return errors.New("a header has come or gone on the include path")
+	}
+	return nil
+}
+
+func (c *Cache) hasContents(f file, s stamp) bool {
+	contents, err := c.disk.digest(f.Path, s)
+	return err == nil && bytes.Equal(contents[:], f.Contents)
 }
 
 func isUnchanged(files []file) bool {
@@ -246,10 +249,10 @@ func (s *search) walk(dir file, tree nameTree) {
 	}
 }
 
-func (s *search) digest() digest {
+func (s *search) digest(spell func(string) string) digest {
 	h := sha256.New()
 	for _, f := range s.found {
-		h.Write(fmt.Append(nil, f.Path, "\x00"))
+		h.Write(fmt.Append(nil, spell(f.Path), "\x00"))
 	}
 	return digest(h.Sum(nil))
 }

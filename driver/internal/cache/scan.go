@@ -12,8 +12,10 @@ import (
 // A scan is what a text may ask of the world beyond the files that clang says it read.
 // It errs towards too much: comments count, and so do branches that are not taken.
 type scan struct {
-	names    []string // that it may look for on the include path
-	volatile bool     // it may ask for something that cannot be observed
+	names     []string // that it may look for on the include path
+	quoted    []string // those of them that are not in angle brackets
+	namesFile bool     // it may ask for a file's name
+	volatile  bool     // it may ask for something that cannot be observed
 	// directives are its definitions and conditions, a line each, without comments.
 	directives string
 
@@ -32,6 +34,7 @@ func scanText(text []byte) (s scan) {
 	whole := string(text)
 	s.volatile = slices.ContainsFunc(volatileWords, func(word string) bool { return strings.Contains(whole, word) }) ||
 		hasWord(whole, ".include") || hasWord(whole, ".INCLUDE")
+	s.namesFile = slices.ContainsFunc([]string{"__FILE__", "__builtin_FILE", "source_location"}, func(word string) bool { return strings.Contains(whole, word) })
 	var ok bool
 	s.pushed, ok = pch.Pushed(whole)
 	s.hasHidden = !ok
@@ -40,7 +43,10 @@ func scanText(text []byte) (s scan) {
 	for at := bytes.IndexByte(text, '#'); at >= 0; at = bytes.IndexByte(text, '#') {
 		var directive string
 		directive, text = cutDirective(text[at+1:])
-		s.names = appendLiterals(s.names, directive)
+		before := len(s.names)
+		if s.names = appendLiterals(s.names, directive); strings.Contains(directive, `"`) {
+			s.quoted = append(s.quoted, s.names[before:]...)
+		}
 		if directive = strings.TrimSpace(directive); directive == "" {
 			continue
 		}

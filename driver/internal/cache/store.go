@@ -18,7 +18,7 @@ import (
 )
 
 // folder is named after the version of the format. Versions share nothing.
-const folder = "results-1"
+const folder = "results-2"
 
 type digest [sha256.Size]byte
 
@@ -34,6 +34,10 @@ type entry struct {
 	Seen           []observation // it holds while these do
 	Outputs        []blob
 	Stdout, Stderr []byte
+
+	// Those of a command have a digest of all that it read, and any folders without which they do not hold.
+	Reads digest
+	Only  []string
 }
 
 // A blob has a checksum too, which is several times quicker to verify than its name.
@@ -52,15 +56,34 @@ func (s *store) path(name digest) string {
 var errCorrupt = errors.New("corrupt")
 
 func (s *store) entry(key digest) (e entry, err error) {
+	all, err := s.entries(key)
+	if len(all) != 1 {
+		return e, cmp.Or(err, errCorrupt)
+	}
+	return all[0], nil
+}
+
+func (s *store) entries(key digest) ([]entry, error) {
 	data, err := os.ReadFile(s.path(key))
 	if err != nil {
-		return e, err
-	}
-	if len(data) < len(key) || digest(data) != seal(key, data[len(key):]) {
-		return e, errCorrupt
+		return nil, err
 	}
 	touch(s.path(key))
-	return e, gob.NewDecoder(bytes.NewReader(data[len(key):])).Decode(&e)
+	return decodeEntries(key, data)
+}
+
+func decodeEntries(key digest, data []byte) (all []entry, err error) {
+	if len(data) < len(key) || digest(data) != seal(key, data[len(key):]) || gob.NewDecoder(bytes.NewReader(data[len(key):])).Decode(&all) != nil {
+		return nil, errCorrupt
+	}
+	return all, nil
+}
+
+func encodeEntries(key digest, all []entry) ([]byte, error) {
+	var body bytes.Buffer
+	err := gob.NewEncoder(&body).Encode(all)
+	sum := seal(key, body.Bytes())
+	return append(sum[:], body.Bytes()...), err
 }
 
 func seal(key digest, body []byte) digest {
@@ -70,13 +93,13 @@ func seal(key digest, body []byte) digest {
 	return digest(h.Sum(nil))
 }
 
-func (s *store) putEntry(key digest, e entry) error {
-	var body bytes.Buffer
-	if err := gob.NewEncoder(&body).Encode(e); err != nil {
-		return err
+func (s *store) putEntry(key digest, e entry) error { return s.putEntries(key, []entry{e}) }
+
+func (s *store) putEntries(key digest, all []entry) error {
+	data, err := encodeEntries(key, all)
+	if err == nil {
+		_, err = s.put(bytes.NewReader(data), func(digest) digest { return key })
 	}
-	sum := seal(key, body.Bytes())
-	_, err := s.put(io.MultiReader(bytes.NewReader(sum[:]), &body), func(digest) digest { return key })
 	return err
 }
 

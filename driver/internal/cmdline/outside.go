@@ -4,6 +4,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"goffload/internal/lazy"
 )
 
 // outside lists, by how they begin, the options with which a job writes files of its own,
@@ -15,6 +17,8 @@ var outside = strings.Fields(`
 	-serialize-diagnostics --serialize-diagnostics -foptimization-record- -fthin-link-bitcode -gen-cdb-fragment-path
 	-ftime-report -fproc-stat-report -print-stats -dependency- -module-dependency-dir -fdiagnostics-format -fdiagnostics-show-note-include-stack`)
 
+var plainForwarded = lazy.Regexp(`^(-Wp(,-[DU]\w+(=\d+)?)+|-Wa,--noexecstack)$`)
+
 // ReachesOutside reports whether the command's jobs may do more than their arguments,
 // inputs and outputs show, so that each has to be run here and now.
 func (c *Command) ReachesOutside() bool {
@@ -24,6 +28,8 @@ func (c *Command) ReachesOutside() bool {
 			_, errGCH := os.Stat(a.Value + ".gch")
 			return errPCH == nil || errGCH == nil || len(a.Words) == 1
 		}
-		return a.besideOutput || a.Name != "" && a.To != Ptxas && a.BeginsWith(outside)
+		// goffload's own options for LLVM and ptxas are plain ones, and so are what distributions pass to the preprocessor and the assembler.
+		isPlain := a.To == Ptxas || a.Name == "-Xcodegen" || len(a.Words) == 1 && plainForwarded().MatchString(a.Words[0])
+		return a.besideOutput || a.Name != "" && !isPlain && a.BeginsWith(outside)
 	})
 }

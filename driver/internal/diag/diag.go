@@ -97,6 +97,9 @@ func Report(g job.Graph, results []job.Result) string {
 	}
 
 	var out strings.Builder
+	for _, r := range results {
+		out.WriteString(r.Report)
+	}
 	advised := false
 	for _, d := range merged {
 		out.WriteString(d.text)

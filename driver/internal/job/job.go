@@ -69,6 +69,7 @@ type Parse struct {
 	Argv, Own []string
 	Forced    []string // the names given to -include
 	UserDirs  []string // and to -I
+	QuoteDirs []string // and to -iquote
 	Sysroot   string
 
 	Depfile     string // among the outputs, if it writes one
@@ -78,6 +79,8 @@ type Parse struct {
 	Inodes bool
 	// Precompile says that the options allow a precompiled header. Headers decides which ones may be in it.
 	Precompile bool
+	// HidesPaths says that nothing in its output tells a header's relative path from the absolute one that a precompiled header has.
+	HidesPaths bool
 	Headers    pch.Pass
 	Prelude    bool // Argv has clang read a great deal before the source
 	Travels    bool // another machine could compile it

@@ -18,6 +18,8 @@ type Result struct {
 	Reused         bool // it came from the cache
 	Stdout, Stderr []byte
 	Err            error
+	// Report is what an earlier run of the whole graph printed.
+	Report string
 }
 
 // Succeeded reports whether the job's outputs are there.

@@ -51,38 +51,44 @@ func (p Pass) checkDeclarations(l tokenList) error {
 	for i, t := range l {
 		fault := ""
 		switch {
-		case t.origin == own:
 		case t.text == "__attribute__" || t.text == "__declspec" || t.text == "[" && l.is(i+1, "["):
 			fault = p.checkAttributes(l, i)
-		case t.origin == other && p.mayDefer(l, i):
+		case t.origin != other:
+		case p.IsRelative && l.is(i, "__builtin_FILE", "__builtin_source_location", "source_location"):
+			fault = "a header would have another name"
+		case !p.CUDA && (l.isLambda(i) || l.is(i, ")") && l.isDefinition(i)):
 			fault = mayDeferErrors
 		}
 		if fault != "" {
 			return fmt.Errorf("%s: %s", fault, l.around(i))
 		}
 	}
+	if p.CUDA && slices.ContainsFunc(l, func(t token) bool { return t.origin == other }) {
+		return p.checkSides(l)
+	}
 	return nil
 }
 
 const mayDeferErrors = "clang may forget a function's deferred errors"
 
-// mayDefer reports whether a token shows a function whose errors are deferred, though no attribute says so.
-func (p Pass) mayDefer(l tokenList, i int) bool {
-	switch {
-	case l.is(i, "]") && !l.is(i-1, "]") && !l.is(i-2, "operator", "new", "delete"): // a lambda
-		return l.is(i+1, "(", "{", "<", "->", "mutable") && !isSubscript(l, i)
-	case p.CUDA:
-		return l.is(i, "constexpr", "consteval") && !l.is(i-1, "if") && l.isFunction(l.declarator(i))
-	}
-	return l.is(i, ")") && l.isDefinition(i)
+// isLambda reports whether a token may end a lambda's captures.
+func (l tokenList) isLambda(i int) bool {
+	return l.is(i, "]") && !l.is(i-1, "]") && !l.is(i-2, "operator", "new", "delete") && l.is(i+1, "(", "{", "<", "->", "mutable") && !isSubscript(l, i)
 }
 
 // isSubscript reports whether a closing bracket surely ends no lambda's captures.
 func isSubscript(l tokenList, i int) bool {
-	for i > 0 && !l.is(i, "[") {
-		i--
+	for depth := 0; i > 0; i-- {
+		if l.is(i, "]") {
+			depth++
+		} else if l.is(i, "[") {
+			depth--
+		}
+		if depth == 0 {
+			break
+		}
 	}
-	return lex.IsWord(l.at(i-1)) && !l.is(i-1, "return", "co_return", "co_yield", "co_await", "throw", "else", "do")
+	return l.is(i-1, "]") || lex.IsWord(l.at(i-1)) && !l.is(i-1, "return", "co_return", "co_yield", "co_await", "throw", "else", "do")
 }
 
 // isDefinition reports whether a body follows the bracket that ends a list of parameters.
@@ -98,25 +104,23 @@ func (l tokenList) isDefinition(i int) bool {
 	return l.is(i, "{")
 }
 
-// checkAttributes takes the start of a list of them.
+// checkAttributes takes the start of a list of them, and marks its tokens. Other people's variables are left to checkSides.
 func (p Pass) checkAttributes(l tokenList, i int) (fault string) {
 	end := l.closing(i + 1)
 	list := l[i:min(end, len(l))]
-	switch isOthers := l[i].origin == other; {
+	for at := range list {
+		list[at].isAttribute = true
+	}
+	switch {
+	case l[i].origin == own:
+		return ""
 	case list.has("section", "__section__", "allocate"):
 		return "clang would forget what a section holds"
-	case !p.CUDA:
-		return ""
-	case isOthers && list.has("host", "__host__"):
-		return mayDeferErrors
-	case !list.has("device", "__device__", "constant", "__constant__", "global", "__global__"):
+	case !p.CUDA, l[i].origin == other, !list.has(deviceAttributes...):
 		return ""
 	}
 	after := l.declarator(end + 1)
-	if l.isFunction(after) && (l[i].origin == library || l.isDefinition(l.closing(l.parameters(after)))) {
-		return ""
-	}
-	if l[i].origin == library && (p.isUnrecorded(l.declaration(i, after)) || l.isInDeviceFunction(i)) {
+	if l.isFunction(after) || p.isUnrecorded(l.declaration(i, after)) || l.isInDeviceFunction(i) {
 		return ""
 	}
 	return "clang may forget that the host names what the device has"
@@ -153,16 +157,6 @@ func (l tokenList) isFunction(declarator int) bool {
 		return l.is(declarator+3, "(")
 	}
 	return l.is(declarator, "(", "operator")
-}
-
-func (l tokenList) parameters(declarator int) int {
-	i := declarator
-	if l.is(i, "operator") {
-		for i += 2; i < len(l) && !l.is(i, "("); {
-			i++
-		}
-	}
-	return i
 }
 
 // declaration returns the tokens of the one that i is in, up to end.

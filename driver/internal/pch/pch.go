@@ -6,7 +6,8 @@
 //   - The state of most pragmas, and every stack of them. So a pragma has to be in the table in
 //     pragmas.go, and what it opens has to be closed.
 //   - The errors that are deferred until a function is emitted. Under CUDA any function for both sides may
-//     have some, and under OpenMP any function. So only the libraries that come with the compilers may have such functions.
+//     have some, and under OpenMP any function. The libraries that come with the compilers may have any such function.
+//     Under CUDA other headers may have those whose words show that they are right for the pass; see sides.go.
 //   - Which device variables the host's code names, which decides whether they are kept and registered.
 //   - Which sections hold constants.
 //
@@ -24,7 +25,9 @@ import (
 
 // A Pass says how the headers are compiled.
 type Pass struct {
-	CUDA, Device bool
+	CUDA, Device, Relocatable bool
+	// IsRelative says that some are found by a relative path, which a precompiled header makes absolute.
+	IsRelative bool
 	// OwnDir has goffload's headers. LibraryDirs have nothing but the C++ library's or clang's.
 	// SystemDirs have the C library's, OpenMP's and the toolkit's, among any others.
 	OwnDir                  string
@@ -41,8 +44,9 @@ const (
 )
 
 type token struct {
-	text   string
-	origin origin
+	text        string
+	origin      origin
+	isAttribute bool // it is in a list of them
 }
 
 // Check returns what keeps the headers from being precompiled, if anything does. The text is
@@ -66,7 +70,7 @@ func (p Pass) Check(preprocessed []byte) error {
 			}
 		default:
 			end := at + lex.TokenLength(preprocessed[at:])
-			tokens = append(tokens, token{text[at:end], includers[len(includers)-1]})
+			tokens = append(tokens, token{text: text[at:end], origin: includers[len(includers)-1]})
 			at, lineStart = end, false
 		}
 	}
@@ -75,6 +79,9 @@ func (p Pass) Check(preprocessed []byte) error {
 	}
 	if name := stillPushed(tokens); name != "" {
 		return fmt.Errorf("the macro %s is left pushed", name)
+	}
+	if i := slices.IndexFunc(tokens, func(t token) bool { return t.text == probeWord }); i >= 0 {
+		tokens = tokens[:i]
 	}
 	return p.checkDeclarations(tokens)
 }

@@ -55,6 +55,9 @@ func (p *planner) describeParse(j *job.Job, c pass, shared int, own []string) {
 	for _, a := range p.All("-I") {
 		j.Parse.UserDirs = append(j.Parse.UserDirs, a.Value)
 	}
+	for _, a := range p.All("-iquote") {
+		j.Parse.QuoteDirs = append(j.Parse.QuoteDirs, a.Value)
+	}
 	j.Parse.UserDirs = append(j.Parse.UserDirs, p.IncludePath...)
 	if slices.Contains(j.Outputs, c.temp(".d")) {
 		j.Parse.Depfile, j.Parse.OmitsSystem = c.temp(".d"), p.depfileFlags()[0] == "-MMD"
@@ -68,6 +71,10 @@ func (p *planner) describeParse(j *job.Job, c pass, shared int, own []string) {
 	j.Parse.Travels = compiles && p.Launcher != nil && s.Language == target.CUDA && (!onHost || !p.staysIR() && !p.Relocatable() && !p.usesLibgomp())
 	// C's headers are quicker to parse than to load. IR would keep places in the source by other numbers.
 	j.Parse.Precompile = compiles && !j.Parse.Travels && p.typeOf(s) != "c" && (!onHost || !p.staysIR()) && !p.describesHeaders(c)
+	// A device pass's lines have the same paths either way, once they are cleaned.
+	j.Parse.HidesPaths = s.Language == target.CUDA && !slices.ContainsFunc(j.Argv, func(word string) bool {
+		return strings.Contains(word, "-prefix-map=") || strings.HasPrefix(word, "-fsanitize=") || onHost && strings.HasPrefix(word, "-g") && word != "-g0"
+	})
 	j.Parse.Headers = p.precompiling(c)
 	p.repeatable(j, s)
 }
@@ -83,7 +90,7 @@ func (p *planner) precompiling(c pass) pch.Pass {
 		}
 	}
 	return pch.Pass{
-		CUDA: c.source.Language == target.CUDA, Device: !c.kind().Has(target.HostPasses), OwnDir: p.headers.dir,
+		CUDA: c.source.Language == target.CUDA, Device: !c.kind().Has(target.HostPasses), Relocatable: p.Relocatable(), OwnDir: p.headers.dir,
 		LibraryDirs: append(slices.Clip(host.CXXDirs), p.Tools.Clang.ResourceDir), SystemDirs: system,
 	}
 }

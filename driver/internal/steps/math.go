@@ -41,7 +41,7 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	if err != nil {
 		return err
 	}
-	bound, copiesIndices := linker.BindIndices(linker.JoinStatics(linker.DropSourceOffsets(module)))
+	bound, copiesIndices := linker.BindIndices(linker.JoinStatics(linker.DropSourceOffsets(linker.CleanSourcePaths(module))))
 	copiesParams := false
 	if !s.Linked { // else each of its parts has had it done
 		bound, copiesParams = linker.CopyWrittenParams(linker.SortHostUses(bound))

@@ -1,0 +1,112 @@
+package cache
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"goffload/driver/internal/job"
+	"goffload/driver/internal/steps"
+)
+
+// places are the folders that lie elsewhere for another checkout or on another machine, the longest first. Each has a mark to stand for it.
+type places []place
+
+type place struct {
+	path, mark string
+	isProjects bool
+}
+
+// placesOf takes the build's folder and the source's checkout for the project's.
+func (c *Cache) placesOf(g job.Graph, source string) (all places) {
+	all = places{{path: c.Scratch, mark: "scratch"}, {path: c.Root, mark: "store"}}
+	for _, j := range g {
+		if install, ok := j.Step.(steps.Install); ok { // its name ends with a digest of stamps
+			name := filepath.Base(install.Dir)
+			all = append(all, place{path: install.Dir, mark: name[:strings.LastIndexByte(name, '-')]})
+		}
+	}
+	checkout := c.checkoutOf(source)
+	for mark, dir := range map[string]string{"checkout": checkout, "build": c.Dir} {
+		if dir != "/" && (mark == "checkout" || dir != checkout) {
+			all = append(all, place{dir, mark, true})
+		}
+	}
+	for i := range all {
+		all[i].mark = "\x00" + all[i].mark + "\x00"
+	}
+	slices.SortFunc(all, func(a, b place) int { return cmp.Or(len(b.path)-len(a.path), cmp.Compare(a.mark, b.mark)) })
+	return all
+}
+
+// checkoutOf guesses, and a wrong guess only costs a miss.
+func (c *Cache) checkoutOf(source string) string {
+	if !filepath.IsAbs(source) {
+		source = filepath.Join(c.Dir, source)
+	}
+	has := func(dir string, names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return stampOf(dir + "/" + name).exists() })
+	}
+	found := ""
+	for dir := filepath.Dir(source); dir != "/"; dir = filepath.Dir(dir) {
+		switch {
+		case has(dir, ".git", ".hg", ".svn"):
+			return dir
+		case has(dir, "CMakeLists.txt", "Makefile", "meson.build"), found == "" && (dir == c.Dir || dir == filepath.Dir(c.Dir) || has(dir, "include", "src")):
+			found = dir
+		}
+	}
+	return cmp.Or(found, filepath.Dir(source))
+}
+
+// hide puts the marks for the paths, where those are whole.
+func (all places) hide(text string) string {
+	for _, p := range all {
+		parts := strings.Split(text, p.path)
+		var out strings.Builder
+		for i, part := range parts {
+			switch {
+			case i == 0:
+			case part == "" || strings.ContainsRune("/=\" :\n\\", rune(part[0])):
+				out.WriteString(p.mark)
+			default:
+				out.WriteString(p.path)
+			}
+			out.WriteString(part)
+		}
+		text = out.String()
+	}
+	return text
+}
+
+func (all places) show(text string) string {
+	for i := 0; i < len(all) && strings.Contains(text, "\x00"); i++ {
+		text = strings.ReplaceAll(text, all[i].mark, all[i].path)
+	}
+	return text
+}
+
+// spelled returns them as another format writes paths.
+func (all places) spelled(spell func(string) string) places {
+	all = slices.Clone(all)
+	for i := range all {
+		all[i].path = spell(all[i].path)
+	}
+	return all
+}
+
+// renamed returns an observation with other paths.
+func (o observation) renamed(rename func(string) string) observation {
+	for _, files := range []*[]file{&o.Files, &o.Probed, &o.Folders} {
+		*files = slices.Clone(*files)
+		for i := range *files {
+			(*files)[i].Path = rename((*files)[i].Path)
+		}
+	}
+	o.Roots = slices.Clone(o.Roots)
+	for i := range o.Roots {
+		o.Roots[i] = rename(o.Roots[i])
+	}
+	return o
+}
