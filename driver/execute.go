@@ -35,8 +35,8 @@ func (c command) execute(ctx context.Context, inv Invocation, env plan.Environme
 		defer func() { err = cmp.Or(err, t.Write(path)) }()
 	}
 	pool := c.pool()
-	uncached := func(notes kin.Notes) job.Executor {
-		run := kin.Share(notes, job.Local(env.Scratch, inv.Stderr))
+	uncached := func() job.Executor {
+		run := kin.Share(job.Local(env.Scratch, inv.Stderr))
 		if t != nil {
 			run = t.Running(run)
 		}
@@ -48,16 +48,16 @@ func (c command) execute(ctx context.Context, inv Invocation, env plan.Environme
 		}
 		return dialect.Accept(env.Scratch, run)
 	}
-	plainly := func() []job.Result { return graph.Run(ctx, c.Jobs, uncached(nil)) }
+	plainly := func() []job.Result { return graph.Run(ctx, c.Jobs, uncached()) }
 	if cached == nil {
 		return report(ctx, inv, graph, plainly())
 	}
-	run, whole := cached.Before(uncached(cached)), cached.Command(graph)
+	run, whole := cached.Before(uncached()), cached.Command(graph)
 	if t != nil { // a trace is to show the jobs
 		run, whole = t.Reused(run), nil
 	}
 	defer cached.Close(ctx)
-	results := restore(ctx, whole, graph, uncached(nil))
+	results := restore(ctx, whole, graph, uncached())
 	if results == nil {
 		if results = graph.Run(ctx, c.Jobs, run); whole != nil && !slices.ContainsFunc(results, func(r job.Result) bool { return !r.Succeeded() || len(r.Stdout) > 0 }) {
 			whole.Keep(ctx, diag.Report(graph, results))

@@ -4,6 +4,7 @@ package headers
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
 	"strings"
 )
@@ -23,11 +24,21 @@ const (
 	// GPU has the math.h of GPU passes. It is searched after the C++ library, whose
 	// <cmath> looks only beyond itself, and before the C library.
 	GPU = "gpu"
+	// BeforeLibrary is searched before the C++ library, in OpenMP's passes for NVIDIA.
+	BeforeLibrary = "before-library"
 	// Public has what any program may include.
 	Public = "public"
 	// OpenMP has math_gpu.h, for every pass.
 	OpenMP = "openmp"
 )
+
+// withoutNoinline includes a header that has __attribute__((__noinline__)).
+const withoutNoinline = `/* NVIDIA's headers define this word as a macro wherever __CUDA_ARCH__ is defined. */
+#pragma push_macro("__noinline__")
+#undef __noinline__
+#include_next <%s>
+#pragma pop_macro("__noinline__")
+`
 
 // Files returns every header, by its path.
 func Files() (map[string][]byte, error) {
@@ -36,6 +47,9 @@ func Files() (map[string][]byte, error) {
 		Toolkit + "/goffload/late_math.h":       toolkitMathHeader(),
 		GPU + "/goffload/math_declarations.h":   mathDeclarations(),
 		OpenMP + "/math_gpu.h":                  gpuExtrasHeader(),
+	}
+	for _, name := range []string{"bits/basic_string.h", "bits/basic_string.tcc", "bits/shared_ptr_base.h"} {
+		files[BeforeLibrary+"/"+name] = fmt.Appendf(nil, withoutNoinline, name)
 	}
 	addCommon := func(name string, text []byte) { files[BuiltinCUDA+name], files[Toolkit+name] = text, text }
 	addCommon("/complex.h", cudaComplexHeader())

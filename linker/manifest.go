@@ -21,20 +21,11 @@ var (
 // DescribeOpenCL reads a module for SPIR, in textual IR, that has the names of its kernels' arguments.
 func DescribeOpenCL(module []byte) bundler.Manifest {
 	text := string(module)
-	nodes, types := map[string][]string{}, ir.Types{}
-	for _, m := range metadataNode().FindAllStringSubmatch(text, -1) {
-		for _, field := range metadataField().FindAllStringSubmatch(m[2], -1) {
-			nodes[m[1]] = append(nodes[m[1]], field[1]+field[2])
-		}
-	}
+	nodes, types := metadataNodes(text), ir.Types{}
 	manifest := bundler.Manifest{Arguments: map[string][]bundler.Argument{}}
 	for line := range strings.Lines(text) {
 		if f, ok := ir.ParseFunction(line); ok && f.Defined && strings.Contains(f.Prefix, "spir_kernel") {
-			facts := map[string][]string{}
-			for _, m := range argumentFacts().FindAllStringSubmatch(line, -1) {
-				facts[m[1]] = nodes[m[2]]
-			}
-			manifest.Arguments[f.Name] = arguments(facts)
+			manifest.Arguments[f.Name] = arguments(kernelFacts(line, nodes))
 		}
 	}
 	for _, m := range namedType().FindAllStringSubmatch(text, -1) {
@@ -47,6 +38,26 @@ func DescribeOpenCL(module []byte) bundler.Manifest {
 		}
 	}
 	return manifest
+}
+
+// metadataNodes returns the strings and the numbers in each.
+func metadataNodes(module string) map[string][]string {
+	nodes := map[string][]string{}
+	for _, m := range metadataNode().FindAllStringSubmatch(module, -1) {
+		for _, field := range metadataField().FindAllStringSubmatch(m[2], -1) {
+			nodes[m[1]] = append(nodes[m[1]], field[1]+field[2])
+		}
+	}
+	return nodes
+}
+
+// kernelFacts returns what a kernel's first line says of its arguments, such as their "addr_space".
+func kernelFacts(line string, nodes map[string][]string) map[string][]string {
+	facts := map[string][]string{}
+	for _, m := range argumentFacts().FindAllStringSubmatch(line, -1) {
+		facts[m[1]] = nodes[m[2]]
+	}
+	return facts
 }
 
 func arguments(facts map[string][]string) []bundler.Argument {

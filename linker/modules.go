@@ -3,6 +3,7 @@ package linker
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"goffload/internal/lazy"
@@ -100,7 +101,16 @@ func cutNumber(text []byte) (number, rest []byte) {
 	return text[:len(text)-len(rest)], rest
 }
 
-var sourceName = lazy.Regexp(`\A; ModuleID = .*\nsource_filename = "(.+)"\n`)
+var sourceName = lazy.Regexp(`\A(?:; ModuleID = .*\n)?source_filename = "(.+)"\n`)
+
+// DropSourceFolder leaves a module only the last part of its source's path, which bitcode would keep whatever -ffile-prefix-map says.
+func DropSourceFolder(module []byte) []byte {
+	m := sourceName().FindSubmatchIndex(module)
+	if m == nil {
+		return module
+	}
+	return slices.Concat([]byte(`source_filename = "`+filepath.Base(string(module[m[2]:m[3]]))), module[m[3]:])
+}
 
 // RenameSource makes textual IR what it would be had its source been at that path.
 func RenameSource(module []byte, path string) []byte {

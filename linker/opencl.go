@@ -1,7 +1,6 @@
 package linker
 
 import (
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -13,11 +12,6 @@ import (
 	"goffload/internal/target"
 	"goffload/linker/internal/cstring"
 )
-
-// OpenCLWorkItems is OpenCL C that defines get_global_id and its kin for NVIDIA's driver.
-//
-//go:embed csrc/work_items.cl
-var OpenCLWorkItems []byte
 
 // An OpenCLProgram is what the object of a .cl file holds.
 type OpenCLProgram struct {

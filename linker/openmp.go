@@ -1,7 +1,7 @@
 package linker
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 	"strings"
 
@@ -26,6 +26,21 @@ var LibgompAdapter []byte
 //
 //go:embed csrc/openmp_roots.ll
 var OpenMPRoots []byte
+
+//go:embed csrc/openmp
+var openMPLibrary embed.FS
+
+// OpenMPLibrary returns the C of what regions on a GPU may call besides LLVM's device runtime. library.c includes the rest.
+func OpenMPLibrary() map[string][]byte { return filesIn(openMPLibrary, "csrc/openmp") }
+
+func filesIn(embedded embed.FS, dir string) map[string][]byte {
+	files := map[string][]byte{}
+	entries, _ := embedded.ReadDir(dir) // what is embedded is there
+	for _, e := range entries {
+		files[e.Name()], _ = embedded.ReadFile(dir + "/" + e.Name())
+	}
+	return files
+}
 
 // OpenMPRegistration returns C that holds the containers in the given files and
 // registers them when the program or the library starts. Each has a section of its own, so

@@ -29,7 +29,7 @@ config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".cu", ".cl", ".test"]
 config.excludes = ["Inputs", "bench"]
 if lit_config.params.get("after"):
-    config.excludes += ["gpu-pack", "nvidia", "runtime", "ccache.test", "cleanup.test", "algorithms.cu", "objects.test", "jobs.test", "store.test"]
+    config.excludes += ["gpu-pack", "nvidia", "runtime", "ccache.test", "cleanup.test", "algorithms.cu", "objects.test", "jobs.test", "store.test", "server.test", "device-runtime.test"]
     config.excludes += ["install", "hardship.test", "paths.test", "reproducible.test", "tools.test", "files.test"]
 config.test_source_root = str(suite)
 config.test_exec_root = str(build / f"lit-{clang}")
@@ -49,6 +49,8 @@ features: dict[str, Path] = {
     "mlir": llvm / "mlir-opt",
     "ccache": Path("/usr/bin/ccache"),
     "distcc": Path("/usr/bin/distccd"),
+    "rpc-server": Path("/usr/lib/llvm-19/lib/libllvmlibc_rpc_server.a"),
+    "nginx": Path("/usr/sbin/nginx"),
     "qemu": Path("/usr/bin/qemu-x86_64"),
     "cmake": Path("/usr/bin/ninja"),
     "cmake-4": tools / "cmake-4/bin/cmake",

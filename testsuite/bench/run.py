@@ -1,6 +1,6 @@
 """Measures goffload beside its peers, and prints the table of docs/performance.md.
 
-usage: run.py TOOLS [PART...]      the parts are cuda, thrust, openmp, plain, scale, run, everyday, products and check
+usage: run.py TOOLS [PART...]      the parts are project, cuda, thrust, openmp, plain, scale, run, everyday, products and check
 
 goffload has to be on PATH. TOOLS is the folder that .ci/install fills.
 """
@@ -74,14 +74,60 @@ def clear() -> None:
     run(["goffload", "cache", "clear"])
 
 
-def compile_cuda(name: str, source: str, rounds: int, goal: float) -> None:
-    shutil.copy(INPUTS / source, source)
-    toolkit = Path("toolkit")  # stock clang does not know conda's layout
+def usual_toolkit() -> Path:
+    """Stock clang does not know conda's layout."""
+    toolkit = Path("toolkit").absolute()
     if not toolkit.exists():
         toolkit.mkdir()
         for link, to in {"bin": "bin", "nvvm": "nvvm", "include": "targets/x86_64-linux/include", "lib64": "targets/x86_64-linux/lib"}.items():
             (toolkit / link).symlink_to(CUDA / to)
-    options = ["-O2", f"--cuda-path={toolkit.absolute()}", "-c", source]
+    return toolkit
+
+
+def compile_project() -> None:
+    sources = [f"op{number}.cu" for number in range(1, 21)]
+    for checkout in "first", "second":
+        Path(checkout).mkdir()
+        shutil.copy(INPUTS / "project/common.cuh", checkout)
+        for number, source in enumerate(sources, 1):
+            Path(checkout, source).write_text((INPUTS / "project/op.cu").read_text().replace("NUMBER", str(number)))
+    common = ["-O3", "-std=c++17", "-c"]
+    gencode = [f"-gencode=arch=compute_{sm},code=sm_{sm}" for sm in (75, 86)]
+    ours = ["goffload", f"--cuda-path={CUDA}", *gencode, *common]
+    nvcc = [str(CUDA / "bin/nvcc"), "-ccbin", "g++", *gencode, *common]
+    clang = [CLANG, "-w", f"--cuda-path={usual_toolkit()}", "--offload-arch=sm_75", "--offload-arch=sm_86", *common]
+
+    def one(command: list[str], checkout: str = "first", before: Callable[[], object] = lambda: None) -> Action:
+        return timed(["env", "-C", checkout, *command, sources[0]], before, CCACHE_DIR=os.path.abspath("ccache"))
+
+    def whole(command: list[str], before: Callable[[], object] = lambda: None) -> Action:
+        Path("sources").write_text("\n".join(sources))
+        return timed(["env", "-C", "first", "xargs", "-a", "../sources", "-n1", f"-P{len(os.sched_getaffinity(0))}", *command], before)
+
+    def rows(work: str, mine: float, peers: dict[str, float], goal: float) -> None:
+        for peer, theirs in peers.items():
+            row(work, mine, peer, theirs, goal if theirs == min(peers.values()) else None)
+
+    cold, *peers = medians(1, whole(ours, clear), whole(nvcc), whole(clang))
+    rows("The whole project, empty cache", cold, dict(zip(("nvcc", "clang"), peers)), 0.5)
+
+    plain, *peers, cached_nvcc, cached_clang = (one(command, "second") for command in (ours, [*nvcc, "-t2"], clang, ["ccache", *nvcc], ["ccache", *clang]))
+    one(["ccache", *nvcc])(), one(["ccache", *clang])()
+    second, *times = medians(5, plain, *peers, cached_nvcc, cached_clang)
+    rows("One source in a second checkout", second, dict(zip(("nvcc -t2", "clang"), times)), 0.03)
+    rows("The same", second, dict(zip(("ccache nvcc", "ccache clang"), times[2:])), 1)
+
+    lines = [*ours, "-lineinfo"]
+    one(lines)()
+    edit_kernel, edit_host = (one(lines, before=editor(f"first/{sources[0]}", mark)) for mark in ("KERNEL", "HOST"))
+    kernel, nvidia, host, stock = medians(5, edit_kernel, one([*nvcc, "-t2", "-lineinfo"]), edit_host, one([*clang, "-gline-tables-only"]))
+    rows("One source with -lineinfo, after editing a kernel", kernel, {"nvcc -t2": nvidia, "clang": stock}, 0.2)
+    rows("The same, after editing host code", host, {"nvcc -t2": nvidia, "clang": stock}, 0.15)
+
+
+def compile_cuda(name: str, source: str, rounds: int, goal: float) -> None:
+    shutil.copy(INPUTS / source, source)
+    options = ["-O2", f"--cuda-path={usual_toolkit()}", "-c", source]
     gpus = [f"--offload-arch=sm_{sm}" for sm in ARCHS]
     default = ["goffload", *options]
     ours = [*default, *gpus]
@@ -237,6 +283,7 @@ def run_checks() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
+    "project": compile_project,
     "cuda": lambda: compile_cuda("Small CUDA file", "small.cu", 15, 0.2),
     "thrust": lambda: compile_cuda("Thrust file", "thrust.cu", 5, 0.25),
     "openmp": compile_openmp, "plain": compile_plain, "scale": scale, "run": run_programs, "everyday": run_everyday,

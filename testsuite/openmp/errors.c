@@ -19,7 +19,7 @@ int main(int argc, char **argv) {
     p[0] = 1;
   } else if (strcmp(mistake, "overlap") == 0) {
 #pragma omp target enter data map(to : a[0 : 4])
-    // OVERLAP: goffload: error: {{.*}}errors.c:[[@LINE+1]]: a[2:4] (16 bytes) overlaps a mapping of 16 bytes
+    // OVERLAP: goffload: error: {{.*}}errors.c:[[@LINE+1]]: a[2:4] (16 bytes) overlaps the mapping of a[0:4] (16 bytes), made at {{.*}}errors.c:[[@LINE-1]], without
 #pragma omp target enter data map(to : a[2 : 4])
   } else if (strcmp(mistake, "present") == 0) {
     // PRESENT: errors.c:[[@LINE+1]]: a (32 bytes) has the present modifier, but is not mapped

@@ -47,6 +47,11 @@ func (c *Cache) Command(g job.Graph) *Command {
 	source := g[first].Source
 	cmd := &Command{Cache: c, graph: g, places: c.placesOf(g, source), inodes: g[first].Parse.Inodes}
 	parts := []any{c.Variables}
+	for _, p := range cmd.places {
+		if p.isProjects {
+			parts = append(parts, cmd.places.around(p))
+		}
+	}
 	for _, tool := range c.Tools {
 		parts = append(parts, c.identify(tool))
 	}
@@ -263,14 +268,17 @@ func (cmd *Command) boundTo(seen []observation) (bound []string, err error) {
 		for i, word := range j.Argv {
 			bind(func(path string) bool {
 				isMacro := strings.HasPrefix(word, "-D") || i > 0 && j.Argv[i-1] == "-D"
-				return isMacro && !strings.HasPrefix(word, "-D__GOFFLOAD") && strings.Contains(word, path) || strings.HasPrefix(word, "-gz")
+				return isMacro && !strings.HasPrefix(word, "-D__GOFFLOAD") && strings.Contains(word, path) || strings.HasPrefix(word, "-gz") || cmd.mapsPart(word, path)
 			})
+		}
+		if j.Parse != nil && slices.ContainsFunc(j.Argv, digestsPath) {
+			bind(func(path string) bool { return isWithin(j.Source, path) })
 		}
 		if j.Parse != nil && naming != nil {
 			bind(func(path string) bool { return cmd.isNamed(path, seen) && !isMapped(path, j.Argv) })
 		}
 		for _, path := range j.Outputs {
-			if j.Cleanup == job.RemoveNever || slices.Contains([]string{".ll", ".bc", ".d", ".rsp"}, filepath.Ext(path)) && cmd.isTemporary(path) || slices.Contains(cmd.outputs, output{path, true}) {
+			if j.Cleanup == job.RemoveNever || path == j.Stdout || slices.Contains([]string{".ll", ".bc", ".d", ".rsp"}, filepath.Ext(path)) && cmd.isTemporary(path) || slices.Contains(cmd.outputs, output{path, true}) {
 				continue
 			}
 			data, errRead := os.ReadFile(path)
@@ -281,12 +289,25 @@ func (cmd *Command) boundTo(seen []observation) (bound []string, err error) {
 	return bound, err
 }
 
+// digestsPath reports whether an option has clang name symbols after a digest of the source's path, as it is spelled.
+func digestsPath(word string) bool {
+	return word == "-fgpu-rdc" || word == "-funique-internal-linkage-names"
+}
+
 // isNamed reports whether a folder of the project's is in the path of a file that was read.
 func (cmd *Command) isNamed(dir string, seen []observation) bool {
 	p := cmd.places[slices.IndexFunc(cmd.places, func(p place) bool { return p.path == dir })]
 	return p.isProjects && slices.ContainsFunc(seen, func(o observation) bool {
 		return slices.ContainsFunc(o.Files, func(f file) bool { return strings.HasPrefix(f.Path, p.mark) })
 	})
+}
+
+// mapsPart reports whether an option replaces only the beginning of a folder's path. The rest may then be in the object.
+// If that beginning is a place too, the key has the rest.
+func (cmd *Command) mapsPart(word, dir string) bool {
+	_, rest, isMap := strings.Cut(word, "-prefix-map=")
+	old, _, _ := strings.Cut(rest, "=")
+	return isMap && old != dir && strings.HasPrefix(dir, old) && !slices.Contains(cmd.paths(), old)
 }
 
 // isMapped reports whether __FILE__ has something else in place of a folder. What is put there is in the key, and shows in the object.

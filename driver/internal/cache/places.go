@@ -27,7 +27,10 @@ func (c *Cache) placesOf(g job.Graph, source string) (all places) {
 			all = append(all, place{path: install.Dir, mark: name[:strings.LastIndexByte(name, '-')]})
 		}
 	}
-	checkout := c.checkoutOf(source)
+	if !filepath.IsAbs(source) {
+		source = filepath.Join(c.Dir, source)
+	}
+	checkout := c.narrow(c.checkoutOf(source), source, g)
 	for mark, dir := range map[string]string{"checkout": checkout, "build": c.Dir} {
 		if dir != "/" && (mark == "checkout" || dir != checkout) {
 			all = append(all, place{dir, mark, true})
@@ -42,9 +45,6 @@ func (c *Cache) placesOf(g job.Graph, source string) (all places) {
 
 // checkoutOf guesses, and a wrong guess only costs a miss.
 func (c *Cache) checkoutOf(source string) string {
-	if !filepath.IsAbs(source) {
-		source = filepath.Join(c.Dir, source)
-	}
 	has := func(dir string, names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return stampOf(dir + "/" + name).exists() })
 	}
@@ -59,6 +59,40 @@ func (c *Cache) checkoutOf(source string) string {
 	}
 	return cmp.Or(found, filepath.Dir(source))
 }
+
+// narrow returns the deepest folder that has all that the passes name of a checkout, which may lie within another repository.
+func (c *Cache) narrow(checkout, source string, g job.Graph) string {
+	dir := filepath.Dir(source)
+	for _, j := range g {
+		if j.Parse == nil {
+			continue
+		}
+		for _, word := range j.Argv {
+			_, rest, isNamed := strings.Cut(word, checkout)
+			rest, _, _ = strings.Cut(rest, "=")
+			path := checkout + rest
+			if !isNamed || isWithin(path, c.Root) || isWithin(path, c.Scratch) || isWithin(path, c.Dir) && !isWithin(source, c.Dir) {
+				continue
+			}
+			for dir != checkout && dir != "/" && !isWithin(path, dir) {
+				dir = filepath.Dir(dir)
+			}
+		}
+	}
+	return dir
+}
+
+// around says where a place lies within another of the project's, if it does.
+func (all places) around(inner place) string {
+	for _, p := range all {
+		if p.isProjects && p != inner && isWithin(inner.path, p.path) {
+			return p.mark + inner.path[len(p.path):]
+		}
+	}
+	return ""
+}
+
+func isWithin(path, dir string) bool { return strings.HasPrefix(path+"/", dir+"/") }
 
 // hide puts the marks for the paths, where those are whole.
 func (all places) hide(text string) string {

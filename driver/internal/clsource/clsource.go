@@ -48,24 +48,38 @@ type expander struct {
 	stack    []*file
 	branches []int // the open conditionals; 1 is the file itself
 	opened   int
+
+	computed map[place][]string // nil unless the source has been preprocessed
+	deciding []string           // the identifiers in includes that take their names from macros
 }
 
 // Expand returns the source with its includes in place, and the files it read.
 // An include that is not found stays, and is an error only if its branch is taken.
-func Expand(path string, search SearchPath) (text []byte, files []string, err error) {
+func Expand(path string, search SearchPath, preprocessed *Preprocessed) (text []byte, files []string, err error) {
 	e := expander{search: search, files: map[string]*file{}, branches: []int{1}, opened: 1}
+	if preprocessed != nil {
+		e.computed = preprocessed.includes()
+	}
 	f, err := e.load(path)
 	if err == nil {
 		err = e.expand(path, f)
 	}
-	return e.out.Bytes(), e.read, err
+	if preprocessed != nil {
+		text = []byte(e.guards(preprocessed.Defined))
+	}
+	return append(text, e.out.Bytes()...), e.read, err
+}
+
+func resolve(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
 }
 
 func (e *expander) load(path string) (*file, error) {
-	identity, err := filepath.Abs(path)
-	if err == nil {
-		identity, err = filepath.EvalSymlinks(identity)
-	}
+	identity, err := resolve(path)
 	if err != nil || e.files[identity] != nil {
 		return e.files[identity], err
 	}
@@ -174,8 +188,11 @@ var headerName = lazy.Regexp(`^(?:"([^"]*)"|<([^>]*)>)$`)
 func (e *expander) include(from string, l line, nextLine int) error {
 	m := headerName().FindStringSubmatch(l.operand)
 	if m == nil {
-		return fmt.Errorf("%s:%d: cannot embed #include %s, which depends on a macro; name the file, under #if where it varies",
-			from, nextLine-1, l.operand)
+		name, err := e.compute(from, l, nextLine-strings.Count(l.text, "\n"))
+		if m = headerName().FindStringSubmatch(name); m == nil {
+			e.out.WriteString("#error \"goffload has embedded no file here, since it passed over this branch; give it the macros that the program has at run time\"\n")
+			return err
+		}
 	}
 	path := find(m[1]+m[2], e.folders(from, m[1] != ""))
 	if path == "" {

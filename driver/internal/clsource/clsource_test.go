@@ -21,7 +21,7 @@ func expand(t *testing.T, files map[string]string) (string, error) {
 			t.Fatal(err)
 		}
 	}
-	text, _, err := Expand("0.h", SearchPath{})
+	text, _, err := Expand("0.h", SearchPath{}, nil)
 	return string(text), err
 }
 
@@ -159,7 +159,7 @@ func FuzzExpand(f *testing.F) {
 		if err := os.WriteFile(path, text, 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if _, files, err := Expand(path, SearchPath{}); err == nil && (len(files) == 0 || files[0] != path) {
+		if _, files, err := Expand(path, SearchPath{}, nil); err == nil && (len(files) == 0 || files[0] != path) {
 			t.Errorf("it read %q", files)
 		}
 	})

@@ -198,7 +198,7 @@ type Input struct {
 }
 
 var typesByExtension = map[string]string{
-	".cu": "cuda", ".cl": "cl",
+	".cu": "cuda", ".cl": "cl", ".clcpp": "clcpp",
 	".c": "c", ".cc": "c++", ".cp": "c++", ".cpp": "c++", ".cxx": "c++", ".c++": "c++",
 	".C": "c++", ".CC": "c++", ".CPP": "c++", ".CXX": "c++", ".C++": "c++",
 	".i": "other", ".ii": "other", ".m": "other", ".mm": "other", ".s": "other", ".S": "other", ".ll": "other", ".bc": "other",
@@ -219,7 +219,7 @@ func (r *Request) Inputs() []Input {
 		case family > target.CPU: // compiled straight for a device, with no host
 		case t == "cuda":
 			in.Language = target.CUDA
-		case t == "cl":
+		case t == "cl" || t == "clcpp":
 			in.Language = target.OpenCL
 		case openMP && (t == "c" || t == "c++"):
 			in.Language = target.OpenMP

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"goffload/driver/internal/job"
-	"goffload/linker"
 )
 
 // asksForArch shows that LLVM will tell some code its architecture, or may do so in a library that is yet to be linked.
@@ -23,10 +22,7 @@ func likeness(k *job.Kin, files ...string) string {
 		if err != nil || slices.ContainsFunc(asksForArch, func(sign string) bool { return bytes.Contains(text, []byte(sign)) }) {
 			return ""
 		}
-		if bytes.HasPrefix(text, []byte("; *** IR Dump ")) {
-			_, text, _ = bytes.Cut(text, []byte("\n"))
-		}
-		h.Write(retarget(linker.DropSourceOffsets(text), k.Arch, ""))
+		h.Write(retarget(text, k.Arch, ""))
 	}
 	return string(h.Sum(nil))
 }

@@ -7,107 +7,34 @@ package kin
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"goffload/driver/internal/job"
-	"goffload/internal/lazy"
 )
 
-// Notes outlast a build. They only steer it, so one that is lost or stale does no harm.
-type Notes interface {
-	Note(topic, text string)
-	Noted(topic string) string
-}
-
-// Share returns an executor in front of run. Without notes, passes share nothing.
-func Share(notes Notes, run job.Executor) job.Executor {
-	s := &sharer{notes: notes, run: run}
+// Share returns an executor in front of run.
+func Share(run job.Executor) job.Executor {
+	var finished sync.Map // a *job.Job for each likeness
 	return func(ctx context.Context, j *job.Job) job.Result {
-		switch {
-		case j.Kin != nil && j.Parse == nil:
-			return s.generate(ctx, j)
-		case j.Kin != nil && notes != nil:
-			return s.pass(ctx, j)
+		if j.Kin == nil {
+			return run(ctx, j)
 		}
-		return run(ctx, j)
-	}
-}
-
-type sharer struct {
-	notes Notes
-	run   job.Executor
-
-	finished sync.Map // a *job.Job for each likeness
-	former   sync.Map // the likenesses that the finished passes had in the build before
-}
-
-// generate runs a job whose inputs are its IR and its flags.
-func (s *sharer) generate(ctx context.Context, j *job.Job) job.Result {
-	like := likeness(j.Kin, j.Inputs...)
-	if s.take(j, like) {
-		return job.Result{Ran: true}
-	}
-	result := s.run(ctx, j)
-	s.offer(j, like, result)
-	return result
-}
-
-// pass runs a job that makes its IR and optimizes it. If the front end is run alone in vain, it
-// has to be run again. So that is tried only where the two passes were alike in the build before.
-func (s *sharer) pass(ctx context.Context, j *job.Job) job.Result {
-	topic := j.Kin.Group + j.Kin.Arch
-	former := s.notes.Noted(topic)
-	like, result := "", job.Result{}
-	if _, promising := s.former.Load(former); promising {
-		if result = s.run(ctx, j.With("-Xclang", "-disable-llvm-passes")); !result.Succeeded() {
-			return result
+		like := likeness(j.Kin, j.Inputs...)
+		if model, ok := finished.Load(like); ok && copyOutput(model.(*job.Job), j) == nil {
+			return job.Result{Ran: true}
 		}
-		like = likeness(j.Kin, j.Outputs[0])
-	}
-	if !s.take(j, like) {
-		like, result = s.wholePass(ctx, j)
-	}
-	if s.offer(j, like, result) {
-		s.notes.Note(topic, like)
-		if former != "" {
-			s.former.Store(former, true)
+		result := run(ctx, j)
+		if like != "" && result.Succeeded() && len(result.Stderr) == 0 { // else the others would have to say the same
+			finished.LoadOrStore(like, j)
 		}
-	} else if result.Succeeded() {
-		s.notes.Note(topic, "")
+		return result
 	}
-	return result
 }
 
-// wholePass has the optimizer show what it was given. Split in two jobs, a pass could not
-// say where in the source a loop was not unrolled, nor keep quiet about a library's.
-func (s *sharer) wholePass(ctx context.Context, j *job.Job) (like string, result job.Result) {
-	dir := j.Outputs[0] + ".given"
-	result = s.run(ctx, j.With("-mllvm", "-print-before=annotation2metadata", "-mllvm", "-ir-dump-directory="+dir))
-	if dumps, _ := os.ReadDir(dir); len(dumps) == 1 {
-		like = likeness(j.Kin, filepath.Join(dir, dumps[0].Name()))
+func copyOutput(from, to *job.Job) error {
+	code, err := os.ReadFile(from.Outputs[0])
+	if err != nil {
+		return err
 	}
-	return like, result
-}
-
-var diagnostic = lazy.Regexp(`(warning|remark): `)
-
-// offer refuses a job that had something to say, since its kin would have to say it too.
-func (s *sharer) offer(j *job.Job, like string, result job.Result) bool {
-	fit := like != "" && result.Succeeded() && !diagnostic().Match(result.Stderr)
-	if fit {
-		s.finished.LoadOrStore(like, j)
-	}
-	return fit
-}
-
-// take reports whether it has written a job's output.
-func (s *sharer) take(j *job.Job, like string) bool {
-	found, ok := s.finished.Load(like)
-	if !ok {
-		return false
-	}
-	model := found.(*job.Job)
-	code, err := os.ReadFile(model.Outputs[0])
-	return err == nil && os.WriteFile(j.Outputs[0], retarget(code, model.Kin.Arch, j.Kin.Arch), 0o666) == nil
+	return os.WriteFile(to.Outputs[0], retarget(code, from.Kin.Arch, to.Kin.Arch), 0o666)
 }

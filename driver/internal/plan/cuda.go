@@ -44,7 +44,7 @@ func (p *planner) cudaPasses(s *source, targets cudaTargets, toolkit cudaToolkit
 	device := append([]string{"-Xclang", "-no-enable-noundef-analysis"}, p.indexTypes(s)...)
 	for i, code := range targets.codes {
 		c := newPass("--cuda-device-only", code).with(device...)
-		c.flags = append(c.flags, macros.ArchFlags(code.Arch)...)
+		c.flags = append(append(c.flags, "-Wno-pass-failed"), macros.ArchFlags(code.Arch)...)
 		if c.arch, c.label, c.hasKin = code.Arch, targets.label(i), targets.hasKin(i); p.Has("-lineinfo") && p.debug(c) == bundler.Lines {
 			c = c.with("-gline-directives-only")
 		}
@@ -101,16 +101,31 @@ func (p *planner) perThreadStream() bool {
 }
 
 // unit tells a source's relocatable code from any other, also from that of the same
-// file with other options. Like clang's, it is a digest of the path and the arguments.
+// file with other options. Like clang's, it is a digest of the path and the arguments, but after -ffile-prefix-map.
 func (p *planner) unit(s *source) string {
 	if given := p.Last("-cuid=").Value; given != "" {
 		return steps.Digest(nil, given)
 	}
-	var words []string
+	words := []string{s.Path}
+	if !filepath.IsAbs(s.Path) {
+		words[0] = filepath.Join(p.Dir, s.Path)
+	}
 	for _, a := range p.Args {
 		words = append(words, a.Words...)
 	}
-	return steps.Digest(nil, filepath.Join(p.Dir, s.Path), strings.Join(words, "\x00"))
+	text := strings.Join(words, "\x00")
+	for _, a := range slices.Backward(p.Args) {
+		if mapping, isMap := strings.CutPrefix(a.Words[0], "-ffile-prefix-map="); isMap {
+			if old, replacement, _ := strings.Cut(mapping, "="); filepath.IsAbs(old) {
+				text = strings.ReplaceAll(text, old, replacement)
+			}
+		}
+	}
+	var contents []byte
+	if text != strings.Join(words, "\x00") { // another project may have a source of that name
+		contents, _ = os.ReadFile(words[0]) // the passes report it
+	}
+	return steps.Digest(map[string][]byte{"": contents}, text)
 }
 
 func (p *planner) cuda(s *source) error {
@@ -214,14 +229,6 @@ func (p *planner) cudaHost(host pass) {
 	default:
 		p.runPass(c, p.hostObject(c.source), "-c")
 	}
-}
-
-// cudaModule adds a device pass, and returns its optimized IR.
-func (p *planner) cudaModule(c pass) string {
-	if j := p.runPass(p.dumping(c), c.temp(".ll"), "-S", "-emit-llvm"); j.Parse != nil && !j.Parse.Travels && p.Optimized(c.kind(), c.arch) {
-		p.markKin(j, c)
-	}
-	return c.temp(".ll")
 }
 
 // cudaDeviceOnly writes each architecture's IR, PTX or cubin.

@@ -8,6 +8,7 @@ import (
 
 	"goffload/bundler"
 	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
 	"goffload/headers"
@@ -89,14 +90,19 @@ func (p *planner) withOurMath(c pass, host toolchain.Host) pass {
 	return c
 }
 
+// libraryFlags compile bitcode that any code for an architecture can link. Linking gives it the caller's processor.
+func libraryFlags(arch target.Arch) []string {
+	if arch.Family == target.AMDGCN {
+		return append(gpuFlags(arch), "-Xclang", "-mcode-object-version=none")
+	}
+	return gpuFlags(target.PortablePTX)
+}
+
 // installWrappers returns bitcode with the provider's functions under our names.
 // That is a small part of the provider, and so quicker to link than all of it.
 func (p *planner) installWrappers(arch target.Arch, math toolchain.Math) (string, error) {
-	clang, flags := p.Tools.Clang, gpuFlags(target.PortablePTX) // linking gives them the caller's
-	if arch.Family == target.AMDGCN {
-		flags = append(gpuFlags(arch), "-Xclang", "-mcode-object-version=none")
-	}
-	command := slices.Concat([]string{clang.Path}, flags, steps.LinkFlags(math.Libraries), []string{
+	clang := p.Tools.Clang
+	command := slices.Concat([]string{clang.Path}, libraryFlags(arch), steps.LinkFlags(math.Libraries), []string{
 		"-w", "-O2", "-fno-builtin", "-ffp-contract=off", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "wrappers.c",
 	})
 	step := steps.Install{Files: map[string][]byte{"wrappers.c": math.Provider.Wrappers()}, Commands: [][]string{command}}
@@ -126,8 +132,8 @@ func (p *planner) generate(c pass, module, output string, strict bool, action ..
 		step.Remedy = math.Remedy
 	}
 	bound, flags, inputs, args := module+".bound.ll", module+".rsp", []string{module, wrappers}, p.codegenFlags(c)
-	if c.runtime != "" { // only now, since it is far larger than most programs, and has no math
-		inputs, args = append(inputs, c.runtime), slices.Concat(args, []string{"-Wno-linker-warnings"}, steps.LinkFlags([]string{c.runtime}))
+	if c.runtime != nil { // only now, since it is far larger than most programs, and has no math
+		inputs, args = append(inputs, c.runtime...), slices.Concat(args, []string{"-Wno-linker-warnings"}, steps.LinkFlags(c.runtime))
 	}
 	p.repeatable(p.step(c.source, "bind math", step, inputs, bound, flags), c.source).Target = c.target()
 
@@ -211,4 +217,14 @@ func (p *planner) debug(c pass) bundler.Debug {
 		return bundler.Lines
 	}
 	return level
+}
+
+// linkCodeObject makes the image that AMD's driver loads.
+func (p *planner) linkCodeObject(c pass, object, image string) *job.Job {
+	j := p.command(c.source, "link the image", append(gpuFlags(c.arch), object, "-o", image), []string{object}, image)
+	if lld := p.Tools.Clang.LLD(); lld != "" { // as clang would, which takes longer to start
+		j.Argv = []string{lld, "--no-undefined", "-shared", object, "-o", image}
+	}
+	j.Target = c.target()
+	return j
 }

@@ -206,7 +206,7 @@ func (p *planner) wholeProgram(language target.Language) *source {
 // joinBitcode links the bitcode in a list, and returns the IR.
 func (p *planner) joinBitcode(c pass, list string) string {
 	first, needs := os.DevNull, []string{list}
-	if c.runtime != "" {
+	if c.runtime != nil {
 		first, needs = p.headers.path(openMPRootsFile), append(needs, p.headers.files...)
 	}
 	args := append(p.codegenFlags(c), "@"+list, "-Wno-linker-warnings",

@@ -65,6 +65,8 @@ func (p *planner) openMPPasses(s *source, archs []target.Arch) (host pass, devic
 // onGPU gives a device pass the host's headers, which clang would not look for.
 func (p *planner) onGPU(c pass) pass {
 	host, flags := p.hostOf(c.source), append(gpuFlags(c.arch), "-nostdinc")
+	// Under -nogpulib clang would not record the options for the device runtime, such as -fopenmp-assume-no-thread-state.
+	flags[slices.Index(flags, "-nogpulib")] = "-nostdlib"
 	for _, dir := range host.CDirs {
 		flags = append(flags, "-idirafter", dir)
 	}
@@ -75,6 +77,9 @@ func (p *planner) onGPU(c pass) pass {
 		}
 	}
 	c.flags = append(flags, c.flags...)
+	if c.arch.Family == target.NVPTX && host.CXXDirs != nil {
+		c = c.with("-isystem", p.headers.path(headers.BeforeLibrary))
+	}
 	for _, dir := range host.CXXDirs { // after the user's -isystem, as on the host
 		c = c.with("-isystem", dir)
 	}

@@ -2,10 +2,12 @@ package plan
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/steps"
+	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
 	"goffload/linker"
 )
@@ -95,9 +97,10 @@ func (p *planner) linkGPU(c pass, list, image string) error {
 	case toolkit != nil:
 		checked = c.temp(".ptx")
 	}
-	c.runtime = deviceRuntime
-	module := c.temp(".indirect.ll")
-	p.step(nil, "look up indirect calls", steps.LookUpIndirectCalls{}, []string{p.joinBitcode(c, list)}, module).Target = c.target()
+	library, errLibrary := p.installOpenMPLibrary(c.arch)
+	c.runtime, err = []string{library, deviceRuntime, library}, cmp.Or(err, errLibrary) // each calls the other
+	module := c.temp(".adapted.ll")
+	p.step(nil, "adapt to the GPU", steps.AdaptRegions{Fences: c.arch.Family == target.NVPTX && p.Tools.Clang.Major < 21}, []string{p.joinBitcode(c, list)}, module).Target = c.target()
 	if err := cmp.Or(err, p.generate(c, module, code, true, action)); err != nil {
 		return err
 	}
@@ -105,13 +108,17 @@ func (p *planner) linkGPU(c pass, list, image string) error {
 	p.step(nil, "check symbols", check, []string{code, manifestOf(c)}, checked).Target = c.target()
 	switch {
 	case c.arch.Family == target.AMDGCN:
-		j := p.command(nil, "link the image", append(gpuFlags(c.arch), checked, "-o", image), []string{checked}, image)
-		if lld := p.Tools.Clang.LLD(); lld != "" { // as clang would, which takes longer to start
-			j.Argv = []string{lld, "--no-undefined", "-shared", checked, "-o", image}
-		}
-		p.repeatable(j, c.source).Target = c.target()
+		p.repeatable(p.linkCodeObject(c, checked, image), c.source)
 	case toolkit != nil:
 		p.assemble(c, p.ptxasOptions(c), c.arch, checked, image)
 	}
 	return nil
+}
+
+func (p *planner) installOpenMPLibrary(arch target.Arch) (string, error) {
+	clang := p.Tools.Clang.Path
+	command := slices.Concat([]string{clang}, libraryFlags(arch), []string{"-O2", "-ffreestanding", "-emit-llvm", "-c", "library.c"})
+	step := steps.Install{Files: linker.OpenMPLibrary(), Commands: [][]string{command}}
+	dir, _, err := p.install("openmp", step, []any{command, toolchain.Stamp([]string{clang})}, "library.bc")
+	return filepath.Join(dir, "library.bc"), err
 }

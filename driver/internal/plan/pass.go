@@ -33,9 +33,9 @@ type pass struct {
 	dialect   *job.Dialect // for CUDA
 	libraries []string     // the folders of the toolkit's headers
 
-	hasKin  bool   // LLVM does not tell its architecture from another pass's
-	layouts string // a file for the dump of them that it prints
-	runtime string // OpenMP's device runtime, if its code is to be linked with that
+	hasKin  bool     // LLVM does not tell its architecture from another pass's
+	layouts string   // a file for the dump of them that it prints
+	runtime []string // OpenMP's device runtime, if its code is to be linked with that
 }
 
 func (c pass) kind() target.Kinds {
@@ -69,6 +69,9 @@ func (p *planner) runPass(c pass, output string, action ...string) *job.Job {
 	args := slices.Concat(p.mode(p.CXX), c.flags, macros.Flags(c.kind(), p.HostMacros), users, c.last)
 	if p.headers.dir != "" && s.Language != target.OpenCL {
 		args, c.needs = append(args, "-idirafter", p.headers.path(headers.Public)), slices.Concat(c.needs, p.headers.files)
+		if slices.ContainsFunc(users, func(word string) bool { return strings.HasPrefix(word, "-ffile-prefix-map=") }) { // the user cannot know this folder
+			args = append(args, "-ffile-prefix-map="+p.headers.dir+"=goffload")
+		}
 	}
 	shared, own, outputs := len(args), slices.Concat(c.own, action), fileOutputs(output)
 	args = append(args, own...)

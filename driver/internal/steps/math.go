@@ -34,6 +34,15 @@ type BindMath struct {
 	Relocatable bool
 }
 
+// DropOffsets takes a device pass's IR, and removes what changes with an edit to other code or with a precompiled header.
+type DropOffsets struct{}
+
+func (DropOffsets) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	return rewrite(inputs[0], outputs[0], func(module []byte) ([]byte, error) {
+		return linker.DropSourceOffsets(linker.CleanSourcePaths(module)), nil
+	})
+}
+
 var ptxFeature = lazy.Regexp(`\+ptx\d+`)
 
 func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
@@ -48,6 +57,9 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	}
 	bound, annotated := linker.ApplyAttributes(linker.PlaceVariables(linker.TrapHostFunctions(bound), !s.Relocatable))
 	bound, needs := linker.BindMath(bound)
+	if s.Relocatable {
+		bound = linker.DropSourceFolder(bound)
+	}
 	if s.Linked && !s.Exports {
 		shared, err := symbolsOf(inputs[2:])
 		if err != nil {

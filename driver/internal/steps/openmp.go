@@ -106,11 +106,18 @@ func (MarkKeepPointers) Run(_ context.Context, _ *job.Shell, inputs, outputs []s
 	return rewrite(inputs[0], outputs[0], bundler.MarkKeepPointers)
 }
 
-// LookUpIndirectCalls copies a GPU's linked IR, with its calls through pointers made to find indirect functions.
-type LookUpIndirectCalls struct{}
+// AdaptRegions copies a GPU's linked IR, with its calls through pointers made to find indirect functions.
+type AdaptRegions struct {
+	Fences bool // the back end cannot order atomics
+}
 
-func (LookUpIndirectCalls) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
-	return rewrite(inputs[0], outputs[0], func(module []byte) ([]byte, error) { return linker.LookUpIndirectCalls(module), nil })
+func (s AdaptRegions) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	return rewrite(inputs[0], outputs[0], func(module []byte) ([]byte, error) {
+		if s.Fences {
+			module = linker.FenceAtomics(module)
+		}
+		return linker.LookUpIndirectCalls(module), nil
+	})
 }
 
 // WriteRegistration writes the C that registers a program's OpenMP images, without the images.

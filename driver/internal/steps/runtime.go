@@ -39,7 +39,7 @@ var vendors = map[target.Language]struct {
 	functions func() *regexp.Regexp
 }{
 	target.CUDA:   {"NVIDIA's", lazy.Regexp(`^(__)?cuda[A-Z]`)},
-	target.OpenMP: {"LLVM's", lazy.Regexp(`^(__tgt_|__kmpc_push_target|omp_target_|omp_get_mapped_ptr|ompx_dump_|llvm_omp_target_(alloc|free|lock|unlock|dynamic))`)},
+	target.OpenMP: {"LLVM's", lazy.Regexp(`^(__tgt_|__kmpc_push_target|omp_target_|omp_get_mapped_ptr|omp_get_interop_|ompx_dump_|llvm_omp_target_(alloc|free|lock|unlock|dynamic))`)},
 }
 
 // ChooseRuntimes takes the files of a link, goffload's runtime among them. For each ABI

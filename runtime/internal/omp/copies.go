@@ -102,8 +102,14 @@ func await(count int32, objects uintptr) {
 		all = append(all, libc.Slice[dependence](object, int(length))...)
 	}
 	if len(all) > 0 {
-		thread := libc.Call(libomp().Symbol("__kmpc_global_thread_num"), 0)
-		libc.Call(libomp().Symbol("__kmpc_omp_wait_deps"), 0, thread, uintptr(len(all)), uintptr(unsafe.Pointer(&all[0])), 0, 0)
+		awaitDependences(int32(libc.Call(libomp().Symbol("__kmpc_global_thread_num"), 0)), int32(len(all)), uintptr(unsafe.Pointer(&all[0])))
+	}
+}
+
+//go:uintptrescapes
+func awaitDependences(thread, count int32, dependences uintptr) {
+	if count > 0 {
+		libc.Call(libomp().Symbol("__kmpc_omp_wait_deps"), 0, uintptr(thread), uintptr(count), dependences, 0, 0)
 	}
 }
 

@@ -3,6 +3,9 @@ package omp
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
+	"sync"
 
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
@@ -18,9 +21,12 @@ type environment struct {
 	table     ranges.Map[*mapping]
 	indirect  map[uintptr]uintptr // the device's functions, by the host's
 	construct uint64              // counts them
+	where     location            // of the present one
 	sent      bool                // a copy to the device has been started
 	// unified memory is shared with the host, and mapped only under the close modifier.
 	unified bool
+	// keepsPointers lets regions reach memory that is not mapped.
+	keepsPointers bool
 	// owns tells the CPU device's memory from the host's. A GPU's hardware does that.
 	owns func(address uintptr) bool
 }
@@ -28,6 +34,8 @@ type environment struct {
 // A mapping is host memory and its counterpart on the device.
 type mapping struct {
 	host       ranges.Range
+	name       uintptr  // clang's text for the item that made it
+	where      location // and for the construct
 	address    uintptr
 	allocation uintptr // zero for a declare target variable, which is never unmapped
 	associated bool    // by omp_target_associate_ptr; it has no allocation either
@@ -39,6 +47,14 @@ type mapping struct {
 	createdBy uint64
 	// The pointers within it that have a device's value. Copies pass over them.
 	attached ranges.Map[struct{}]
+}
+
+func (m *mapping) String() string {
+	text := item{begin: m.host.Start, size: m.host.Size(), name: m.name}.String()
+	if where := m.where.String(); where != "" {
+		text += ", made at " + strings.TrimSuffix(where, ": ") + ","
+	}
+	return text
 }
 
 func (m *mapping) translate(host uintptr) uintptr { return m.address + (host - m.host.Start) }
@@ -58,10 +74,10 @@ func (e *environment) find(it item) (*mapping, error) {
 	held, m, ok := e.table.First(it.bytes())
 	switch {
 	case !ok && it.has(mapPresent) && !e.unified:
-		return nil, fmt.Errorf("%v has the present modifier, but is not mapped; map it earlier", it)
+		return nil, fmt.Errorf("%v has the present modifier, but is not mapped; map it earlier%s", it, it.namesHint())
 	case ok && !held.Contains(it.bytes()) && !it.has(mapImplicit):
-		return nil, fmt.Errorf("%v overlaps a mapping of %d bytes at %#x without lying inside it; map the whole of it first",
-			it, held.Size(), held.Start)
+		return nil, fmt.Errorf("%v overlaps the mapping of %v without lying inside it; map the whole of it first%s",
+			it, m, it.namesHint())
 	}
 	return m, nil
 }
@@ -92,11 +108,19 @@ func (e *environment) unmapped(pointer uintptr, keep bool) uintptr {
 	if function, ok := e.indirect[pointer]; ok {
 		return function
 	}
-	if keep || e.unified || e.owns == nil || e.owns(pointer) {
+	if keep || e.unified || e.keepsPointers || e.owns == nil || e.owns(pointer) || slices.Contains(standardStreams(), pointer) {
 		return pointer
 	}
 	return 0
 }
+
+// standardStreams work in a region on a GPU too, which does not look into them.
+var standardStreams = sync.OnceValue(func() (streams []uintptr) {
+	for _, name := range []string{"stdout", "stderr"} {
+		streams = append(streams, *libc.At[uintptr](libc.Library{}.Symbol(name)))
+	}
+	return streams
+})
 
 // allocate keeps the item's alignment, which may be that of a larger object.
 func (e *environment) allocate(it item) (allocation, address uintptr, err error) {
@@ -157,7 +181,7 @@ func (e *environment) acquire(it item) error {
 		return err
 	}
 	if m == nil {
-		m = &mapping{host: it.bytes(), createdBy: e.construct}
+		m = &mapping{host: it.bytes(), name: it.name, where: e.where, createdBy: e.construct}
 		if m.allocation, m.address, err = e.allocate(it); err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ import (
 
 // A deviceEnvironment is what the routines on the device answer from.
 type deviceEnvironment struct {
-	_                         uint32 // what to debug
+	debug                     uint32 // which of the checks that -fopenmp-target-debug compiled in are on
 	devices, number           uint32
 	shared                    uint32 // the dynamic shared memory that every region has
 	ticksPerSecond            uint64
@@ -49,6 +49,9 @@ type launchEnvironment struct {
 	buffer uintptr
 }
 
+// checkAssertions is the default for that. It does nothing for an image that was built without the option.
+const checkAssertions = "1"
+
 const (
 	warpSize       = 32
 	defaultThreads = 128
@@ -56,16 +59,17 @@ const (
 	noTeams        = -1 // for a region without a teams construct
 )
 
-var teamLimit, threadLimit = limitIn("OMP_NUM_TEAMS"), limitIn("OMP_TEAMS_THREAD_LIMIT")
+var maxTeams, teamsThreadLimit = control("omp_get_max_teams"), control("omp_get_teams_thread_limit")
 
-// limitIn leaves it to libomp to complain of a bad value.
-func limitIn(variable string) func() int {
-	return sync.OnceValue(func() int {
-		if limit := number(libc.Getenv(variable)); limit > 0 {
-			return min(limit, math.MaxInt32)
+// control reads one of libomp's settings, which a variable or a routine has set. It is zero if neither has.
+func control(routine string) func() int {
+	get := sync.OnceValue(func() uintptr { return libomp().Symbol(routine) })
+	return func() int {
+		if get() == 0 {
+			return math.MaxInt32
 		}
-		return math.MaxInt32
-	})
+		return cmp.Or(int(int32(libc.Call(get()))), math.MaxInt32)
+	}
 }
 
 // sizeIn returns the number of bytes in one of the variables that LLVM's runtime reads, or zero.
@@ -106,6 +110,7 @@ func (t *target) startImage(m *image) error {
 		cores, errCores := t.Attribute(cu.Multiprocessors)
 		threads, errThreads := t.Attribute(cu.MaxThreadsPerMultiprocessor)
 		e := deviceEnvironment{
+			debug:   uint32(number(cmp.Or(libc.Getenv("LIBOMPTARGET_DEVICE_RTL_DEBUG"), checkAssertions))),
 			devices: uint32(t.count), number: uint32(t.number), shared: uint32(t.shared), ticksPerSecond: 1e9,
 			indirectCount: uint64(len(t.data.indirect)), warpsInAll: uint64(cores * threads / warpSize),
 		}
@@ -198,10 +203,12 @@ func (r *region) shape(a *kernelArguments) (grid, block cu.Dim) {
 		if threads = asked; mode == genericMode {
 			threads += warpSize
 		}
+	} else if int32(a.teams[0]) != noTeams {
+		threads = min(threads, teamsThreadLimit()+map[bool]int{true: warpSize}[mode == genericMode])
 	}
-	threads = min(threads, r.maxThreads, threadLimit())
+	threads = min(threads, r.maxThreads)
 
-	teams := uint64(defaultTeams)
+	teams := uint64(min(defaultTeams, maxTeams()))
 	switch {
 	case int32(a.teams[0]) == noTeams:
 		teams = 1
@@ -212,7 +219,7 @@ func (r *region) shape(a *kernelArguments) (grid, block cu.Dim) {
 	case a.iterations > 0: // one for each team
 		teams = min(teams, a.iterations)
 	}
-	return [3]uint32{uint32(min(teams, uint64(teamLimit()))), 1, 1}, [3]uint32{uint32(threads), 1, 1}
+	return [3]uint32{uint32(teams), 1, 1}, [3]uint32{uint32(threads), 1, 1}
 }
 
 // launchEnvironment returns a kernel's first argument.

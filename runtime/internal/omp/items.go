@@ -65,6 +65,13 @@ func (it item) String() string {
 	return fmt.Sprintf("%d bytes at %#x", it.size, it.begin)
 }
 
+func (it item) namesHint() string {
+	if describe(it.name)[0] == "" {
+		return " (compile with -gline-tables-only to see names and lines)"
+	}
+	return ""
+}
+
 // clauses are the parallel arrays in which clang passes a construct's items.
 type clauses struct {
 	count                                       uint32

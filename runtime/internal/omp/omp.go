@@ -75,6 +75,7 @@ func choose(number int64, where location) *target {
 func (t *target) locked(where location, operation func() error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.data.where = where
 	if err := operation(); err != nil {
 		libc.Fatal("%s%v", where, explainExit(err))
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"goffload/runtime/internal/check"
+	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/device"
 	"goffload/runtime/internal/libc"
 	"goffload/runtime/internal/ranges"
@@ -123,6 +125,21 @@ func llvm_omp_target_free_host(address uintptr, number int32) {
 	release(device.Pinned, address, number)
 }
 
+//export llvm_omp_target_lock_mem
+func llvm_omp_target_lock_mem(host uintptr, size uint64, number int32) uintptr {
+	if t := named(number); t != nil && t.Do(func() error { return cu.API.MemHostRegister(host, size, 0) }) != nil {
+		return 0
+	}
+	return host
+}
+
+//export llvm_omp_target_unlock_mem
+func llvm_omp_target_unlock_mem(host uintptr, number int32) {
+	if t := named(number); t != nil && t.Do(func() error { return cu.API.MemHostUnregister(host) }) != nil {
+		libc.Fatal("cannot unlock %#x, which is not locked for device %d", host, number)
+	}
+}
+
 // onTable runs a routine on a device's mappings. For the host it returns onHost.
 func onTable[T any](number int32, onHost T, routine func(*environment) T) T {
 	t := named(number)
@@ -151,9 +168,21 @@ func omp_target_is_present(host uintptr, number int32) int32 {
 	return truth(omp_get_mapped_ptr(host, number) != 0)
 }
 
+// Once a program has been told that the CPU device reaches the host's memory, its pointers to that keep their values.
+//
 //export omp_target_is_accessible
 func omp_target_is_accessible(host uintptr, _size uint64, number int32) int32 {
-	return truth(onTable(number, true, func(e *environment) bool { return e.unified || e.owns != nil && e.owns(host) }))
+	return truth(onTable(number, true, func(e *environment) bool {
+		if e.device.IsGPU {
+			reaches, _ := e.device.Attribute(cu.PageableMemoryAccess)
+			return reaches != 0
+		}
+		if !e.owns(host) {
+			e.keepsPointers = true
+			check.ReachesHost.Store(true)
+		}
+		return true
+	}))
 }
 
 //export omp_target_associate_ptr

@@ -28,7 +28,7 @@ plain, _ = run({"CC_LOG_NOTHING": "1"})
 for part in cached.keys() | plain.keys():
     if cached.get(part) != plain.get(part):
         sys.exit(f"{part} differs:\n  with the cache {cached.get(part)!r:.1500}\n  without {plain.get(part)!r:.1500}")
-costly = ("precompile", "compile", "device pass", "generate", "assemble", "lower")
+costly = ("precompile", "compile", "device pass", "optimize", "generate", "assemble", "lower")
 ran = sorted(job for job in jobs if job.startswith(costly) and not job.endswith("(cached)"))
 print(f"status {cached['status']}, ran: {', '.join(ran) or 'nothing'}.")
 print(bytes(cached["stderr"]).decode(), end="")

@@ -62,13 +62,14 @@ def write(seed: int) -> None:
     Path("lib/first.h").write_text("\n".join(lines[:outer]) + "\n#include <nested.h>\n")
     Path("lib/nested.h").write_text("\n".join(lines[outer:inner]) + "\n")
     Path("lib/second.h").write_text("\n".join(lines[inner:end]) + "\n")
-    Path("a.cu").write_text("#include <first.h>\n#include <second.h>\n" + "\n".join([*lines[end:], ends]) + "\n")
+    Path("a.cu").write_text(['#include <first.h>\n#include <second.h>\n', '#include "lib/first.h"\n#include "second.h"\n'][seed % 2] + "\n".join([*lines[end:], ends]) + "\n")
 
 
 precompiled = 0
 for seed in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
     write(seed)
-    command = [*sys.argv[3:], "-isystem", str(Path("lib").absolute()), "-c", "a.cu", "-ftime-trace"]
+    search = [["-isystem", str(Path("lib").absolute())], ["-Ilib", "-lineinfo"]][seed % 2]
+    command = [*sys.argv[3:], *search, "-c", "a.cu", "-ftime-trace"]
     done = subprocess.run(command, env=os.environ | {"GOFFLOAD_CACHE_VERIFY": "1"}, capture_output=True, text=True)
     if "the cache changed" in done.stderr or done.returncode != 0 and seed % len(AWKWARD) == 0:
         sys.exit(f"seed {seed}:\n{done.stderr}")

@@ -1,0 +1,48 @@
+package plan
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/steps"
+)
+
+// shapesOnlyIR lists, by how they begin, further options that have done all their work on a device pass once it has written its IR.
+var shapesOnlyIR = strings.Fields(`
+	-g -lineinfo -ffast-math -fno-fast-math -ffinite-math- -fno-finite-math- -fmath-errno -fno-math-errno -ffp-contract=
+	-fno-gpu-flush- -fno-gpu-approx- -fapprox-func -freciprocal-math -fmacro-prefix-map= -fdebug-prefix-map= -fdebug-compilation-dir=
+	-ftemplate- -fconstexpr- -fpermissive -fmessage-length= -ferror-limit= -frtti -fsized-deallocation -fno-common -fno-plt`)
+
+// splitsDevice reports whether a CUDA device pass leaves optimization to another job. That is keyed by the IR, so the cache
+// answers it after an edit to host code. It cannot name the line of a loop that it failed to unroll, nor go to a launcher.
+// It also gives values names, which relocatable code would keep.
+func (p *planner) splitsDevice(c pass) bool {
+	spoils := func(a cmdline.Arg) bool {
+		wantsLines := a.Name == "-W" && slices.Contains([]string{"pass-failed", "error=pass-failed", "everything"}, a.Value)
+		return a.Reaches(c.kind(), c.arch) && (wantsLines || !a.BeginsWith(survivesBitcode) && !a.BeginsWith(shapesOnlyIR))
+	}
+	return p.Optimized(c.kind(), c.arch) && p.Launcher == nil && !p.Relocatable() && !p.reachesOutside && !slices.ContainsFunc(p.Args, spoils)
+}
+
+// cudaModule adds a device pass, and returns its optimized IR.
+func (p *planner) cudaModule(c pass) string {
+	written, given, optimized := c.temp(".written.ll"), c.temp(".given.ll"), c.temp(".ll")
+	if !p.splitsDevice(c) {
+		p.runPass(p.dumping(c), optimized, "-S", "-emit-llvm")
+		return optimized
+	}
+	// The order of a value's uses can change what the optimizer does.
+	p.runPass(p.dumping(c).with("-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists"), written, "-S", "-emit-llvm")
+	p.repeatable(p.step(c.source, "drop source offsets", steps.DropOffsets{}, []string{written}, given), c.source).Target = c.target()
+	// Clang's driver gives a device pass the same.
+	args := append(p.codegenFlags(c), "-mllvm", "-enable-memcpyopt-without-libcalls", "-S", "-emit-llvm", "-o", "-", given)
+	j := p.repeatable(p.command(c.source, "optimize", args, []string{given}, optimized), c.source)
+	j.Target, j.Stdout, j.Keeps = c.target(), optimized, isNotModuleID
+	p.markKin(j, c)
+	return optimized
+}
+
+// isNotModuleID drops the comment that names a temporary file.
+func isNotModuleID(line []byte) bool { return !bytes.HasPrefix(line, []byte("; ModuleID = ")) }
