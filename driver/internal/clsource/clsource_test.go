@@ -135,7 +135,7 @@ func TestHasIncludeOfAMacroFailsWhereItIsUsed(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for source, want := range map[string]string{"\n#include NAME\n": "0.h:2: cannot embed #include NAME", "a\x00": "NUL byte"} {
+	for source, want := range map[string]string{"\n#include NAME\n": ErrComputed.Error(), "a\x00": "NUL byte"} {
 		if _, err := expand(t, map[string]string{"0.h": source}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", source, err)
 		}

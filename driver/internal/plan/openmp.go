@@ -48,6 +48,9 @@ func (p *planner) installOpenMPHeader(library *toolchain.OpenMP) (dir string, ne
 // openMPPasses returns the host pass, and a device pass for each architecture.
 func (p *planner) openMPPasses(s *source, archs []target.Arch) (host pass, devices []pass, err error) {
 	flags, needs, err := p.openMPHeaders()
+	if p.typeOf(s) == "c++" { // as for CUDA, since code that other compilers and clang 18 accept has this
+		flags = append(flags, "-Wno-error=missing-template-arg-list-after-template-kw")
+	}
 	// The host's code is the same for any device, so it is told of only one.
 	host = pass{source: s, flags: append([]string{"-fopenmp-targets=" + target.HostTriple, "--offload-host-only"}, flags...), needs: needs}
 	for _, arch := range archs {

@@ -30,7 +30,7 @@ type ExpandIncludes struct {
 	Defined    map[string]string
 }
 
-func (s ExpandIncludes) String() string { return fmt.Sprint(s.SearchPath) }
+func (s ExpandIncludes) String() string { return fmt.Sprintf("%+v", s.SearchPath) }
 
 func (s ExpandIncludes) Run(ctx context.Context, sh *job.Shell, inputs, outputs []string) error {
 	text, files, err := clsource.Expand(inputs[0], s.SearchPath, nil)

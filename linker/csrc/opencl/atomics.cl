@@ -1,7 +1,7 @@
 /* Each is a relaxed operation, between the barriers that its order and its scope need. */
 
 static void fence(memory_scope scope) {
-  if (scope == memory_scope_all_devices) __nvvm_membar_sys();
+  if (scope == memory_scope_all_svm_devices) __nvvm_membar_sys();
   else if (scope == memory_scope_device) __nvvm_membar_gl();
   else __nvvm_membar_cta();
 }

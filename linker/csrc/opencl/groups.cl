@@ -12,12 +12,12 @@ BUILTIN uint get_sub_group_size(void) { return min(group_size() - 32 * get_sub_g
 static uint lanes(void) { return UINT_MAX >> (32 - get_sub_group_size()); }
 
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags UNUSED, memory_scope scope) {
-  if (scope == memory_scope_device || scope == memory_scope_all_devices) fence(scope);
+  if (scope == memory_scope_device || scope == memory_scope_all_svm_devices) fence(scope);
   __nvvm_bar_warp_sync(lanes());
 }
 
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags UNUSED, memory_scope scope) {
-  if (scope == memory_scope_device || scope == memory_scope_all_devices) fence(scope);
+  if (scope == memory_scope_device || scope == memory_scope_all_svm_devices) fence(scope);
   __syncthreads();
 }
 

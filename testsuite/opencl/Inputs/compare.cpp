@@ -88,6 +88,7 @@ int main(int count, char **words) {
   for (int d = 0; d < 3; d++) ptx = std::regex_replace(ptx, std::regex("%envreg" + std::to_string(6 + d)), std::string("%nctaid.") + "xyz"[d]);
   CUcontext current;
   CUmodule module;
+  CUfunction function;
   TRY(cuInit(0)), TRY(cuDevicePrimaryCtxRetain(&current, 0)), TRY(cuCtxSetCurrent(current)), TRY(cuModuleLoadData(&module, ptx.c_str()));
   size_t x = std::stoi(words[4]), y = std::stoi(words[5]);
   std::vector<std::string> names(words + 6, words + count);
@@ -127,9 +128,10 @@ int main(int count, char **words) {
       if (a.space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
         TRY(clSetKernelArg(kernel, i, localSize, nullptr));
       } else if (a.space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
-        a.bytes = filled(a.type, 256, x);
-        size_t width = std::max(1, std::atoi(a.type.c_str() + a.type.find_last_not_of("0123456789") + 1));
-        for (size_t size = (width == 3 ? 4 : width) * withType(a.type, [](auto zero) { return sizeof zero; }); size < 256 && clSetKernelArg(kernel, i, size, a.bytes.data());) size++;
+        a.bytes = filled(a.type, 4096, x);
+        size_t offset, size;
+        TRY(cuModuleGetFunction(&function, module, name.c_str())), TRY(cuFuncGetParamInfo(function, i, &offset, &size));
+        TRY(clSetKernelArg(kernel, i, size, a.bytes.data()));
       } else {
         a.bytes = filled(a.type, bufferSize, 0);
         a.buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bufferSize, a.bytes.data(), nullptr);
