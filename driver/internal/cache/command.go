@@ -129,7 +129,8 @@ func (cmd *Command) Restore(ctx context.Context, install func(job.Graph) bool) (
 		if len(entries) == 0 || installs != nil && !install(installs) {
 			return -1
 		}
-		installs = nil
+		installs, cmd.disk.stamps = nil, map[string]stamp{}
+		defer func() { cmd.disk.stamps = nil }()
 		return slices.IndexFunc(entries, cmd.holds)
 	}
 	entries, _ := cmd.store.entries(cmd.key) // what is damaged is made again
@@ -204,6 +205,7 @@ func (cmd *Command) Keep(ctx context.Context, stderr string) {
 func (cmd *Command) outcome(stderr string) (e entry, err error) {
 	e.Stderr = []byte(cmd.places.hide(stderr))
 	var reads []any
+	read, listed := observation{Found: (&search{}).digest(nil)}, map[string]bool{}
 	for _, j := range cmd.graph {
 		seen, isKnown := cmd.seen.Load(j.Title())
 		if j.Parse != nil && !isKnown || strings.Contains(stderr, cmd.Scratch) {
@@ -218,12 +220,15 @@ func (cmd *Command) outcome(stderr string) (e entry, err error) {
 			hidden := o.renamed(cmd.places.hide)
 			hidden.Found = s.digest(cmd.places.hide)
 			for _, f := range hidden.Files {
-				reads = append(reads, f.Path, f.Contents)
+				if !listed[f.Path] { // the passes read much the same
+					listed[f.Path], read.Files, reads = true, append(read.Files, f), append(reads, f.Path, f.Contents)
+				}
 			}
+			hidden.Files = nil
 			e.Seen, reads = append(e.Seen, hidden), append(reads, hidden.Found)
 		}
 	}
-	e.Reads = hashOf(reads)
+	e.Seen, e.Reads = append(e.Seen, read), hashOf(reads)
 	if e.Only, err = cmd.boundTo(e.Seen); err != nil {
 		return e, err
 	}

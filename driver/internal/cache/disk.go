@@ -44,6 +44,18 @@ type disk struct {
 	digests  memo[digest]
 	texts    memo[text]
 	listings memo[[]string]
+	// stamps, if set, has each path looked at once. That is for while no job runs.
+	stamps map[string]stamp
+}
+
+func (d *disk) stamp(path string) stamp {
+	s, known := d.stamps[path]
+	if !known {
+		if s = stampOf(path); d.stamps != nil {
+			d.stamps[path] = s
+		}
+	}
+	return s
 }
 
 type text struct {

@@ -65,7 +65,7 @@ func (c *Cache) remember(kind string, question []string, answer any, watched []s
 func (c *Cache) recall(kind string, question []string, answer any) bool {
 	key, errKey := c.questionKey(kind, question)
 	e, err := c.store.entry(key)
-	return errKey == nil && err == nil && isUnchanged(e.Seen[0].Folders) && gob.NewDecoder(bytes.NewReader(e.Stdout)).Decode(answer) == nil
+	return errKey == nil && err == nil && c.disk.isUnchanged(e.Seen[0].Folders) && gob.NewDecoder(bytes.NewReader(e.Stdout)).Decode(answer) == nil
 }
 
 func (c *Cache) questionKey(kind string, question []string) (digest, error) {

@@ -165,7 +165,7 @@ func (c *Cache) change(o observation, inodes bool, spell func(string) string) er
 	// #pragma once goes by whether two names are of one file.
 	then, now := map[identity]identity{}, map[identity]identity{}
 	for _, f := range o.Files {
-		s := stampOf(f.Path)
+		s := c.disk.stamp(f.Path)
 		isSame := (then[s.identity()] == identity{} || then[s.identity()] == f.Stamp.identity()) &&
 			(now[f.Stamp.identity()] == identity{} || now[f.Stamp.identity()] == s.identity())
 		then[s.identity()], now[f.Stamp.identity()] = f.Stamp.identity(), s.identity()
@@ -179,7 +179,7 @@ func (c *Cache) change(o observation, inodes bool, spell func(string) string) er
 	if i := slices.IndexFunc(o.Probed, func(f file) bool { return stampOf(f.Path).isFile() != f.Stamp.isFile() }); i >= 0 {
 		return fmt.Errorf("%s has come or gone", o.Probed[i].Path)
 	}
-	if isUnchanged(o.Folders) {
+	if c.disk.isUnchanged(o.Folders) {
 		return nil
 	}
 	if s := c.search(o); s.err != nil || s.digest(spell) != o.Found {
@@ -193,8 +193,8 @@ func (c *Cache) hasContents(f file, s stamp) bool {
 	return err == nil && bytes.Equal(contents[:], f.Contents)
 }
 
-func isUnchanged(files []file) bool {
-	return !slices.ContainsFunc(files, func(f file) bool { return stampOf(f.Path) != f.Stamp })
+func (d *disk) isUnchanged(files []file) bool {
+	return !slices.ContainsFunc(files, func(f file) bool { return d.stamp(f.Path) != f.Stamp })
 }
 
 // A nameTree holds names by their parts, in lower case for the file systems that ignore it.
@@ -223,7 +223,7 @@ func (c *Cache) search(o observation) *search {
 	}
 	s := &search{disk: &c.disk}
 	for _, root := range o.Roots {
-		s.walk(file{Path: root, Stamp: stampOf(root)}, tree)
+		s.walk(file{Path: root, Stamp: s.stamp(root)}, tree)
 	}
 	return s
 }
@@ -240,7 +240,7 @@ func (s *search) walk(dir file, tree nameTree) {
 			continue
 		}
 		f := file{Path: dir.Path + "/" + name}
-		switch f.Stamp = stampOf(f.Path); {
+		switch f.Stamp = s.stamp(f.Path); {
 		case f.Stamp.isFile():
 			s.found = append(s.found, f)
 		case len(below) > 0 || !f.Stamp.exists(): // a link that dangles may not do so for ever
