@@ -24,9 +24,9 @@ WARNINGS := -Wall -Wextra -Werror
 .NOTPARALLEL:
 .PHONY: build demo test check lint unit lit fuzz bench dist gpu-pack install-demo install-test install-bench clean
 
-# The tag leaves out a Markdown library, which every command would spend a millisecond initializing.
+# The tags leave out a Markdown library and the C library. Every command would spend a millisecond loading each.
 build:
-	GOBIN="$(CURDIR)/build/bin" go install -tags=urfave_cli_no_docs ./cmd/...
+	GOBIN="$(CURDIR)/build/bin" go install -tags=urfave_cli_no_docs,netgo,osusergo ./cmd/...
 
 install-demo install-test install-bench: install-%:
 	@.ci/install $* "$(TOOLS)"

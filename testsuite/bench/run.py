@@ -115,14 +115,14 @@ def compile_project() -> None:
     one(["ccache", *nvcc])(), one(["ccache", *clang])()
     second, *times = medians(5, plain, *peers, cached_nvcc, cached_clang)
     rows("One source in a second checkout", second, dict(zip(("nvcc -t2", "clang"), times)), 0.03)
-    rows("The same", second, dict(zip(("ccache nvcc", "ccache clang"), times[2:])), 1)
+    rows("One source in a second checkout", second, dict(zip(("ccache nvcc", "ccache clang"), times[2:])), 1)
 
     lines = [*ours, "-lineinfo"]
     one(lines)()
     edit_kernel, edit_host = (one(lines, before=editor(f"first/{sources[0]}", mark)) for mark in ("KERNEL", "HOST"))
     kernel, nvidia, host, stock = medians(5, edit_kernel, one([*nvcc, "-t2", "-lineinfo"]), edit_host, one([*clang, "-gline-tables-only"]))
     rows("One source with -lineinfo, after editing a kernel", kernel, {"nvcc -t2": nvidia, "clang": stock}, 0.2)
-    rows("The same, after editing host code", host, {"nvcc -t2": nvidia, "clang": stock}, 0.15)
+    rows("One source with -lineinfo, after editing host code", host, {"nvcc -t2": nvidia, "clang": stock}, 0.15)
 
 
 def compile_cuda(name: str, source: str, rounds: int, goal: float) -> None:

@@ -31,6 +31,7 @@ nvcc's too. With nothing to offload they become clang. Otherwise, these matter m
   -###                      print the plan and run nothing
 
 GOFFLOAD_CACHE=DIR|off places the cache, and GOFFLOAD_CACHE_SIZE=SIZE limits it.
+GOFFLOAD_REMOTE_STORAGE=URL shares it through a server, and GOFFLOAD_CACHE_EXPLAIN=1 says why a job runs.
 A built program reads GOFFLOAD_DEVICE=cpu|cuda, GOFFLOAD_CPU_DEVICES=N, GOFFLOAD_CPU_LEVEL=N and GOFFLOAD_TRACE=1.`
 
 func newApp() *cli.App {

@@ -52,7 +52,7 @@ func (c pass) with(flags ...string) pass {
 }
 
 // runPass adds a pass that writes output, or nothing if that is empty.
-func (p *planner) runPass(c pass, output string, action ...string) *job.Job {
+func (p *planner) runPass(c pass, output string, action ...string) {
 	c = p.libgomp.apply(c)
 	s := c.source
 	users := p.For(p.takes(c), c.arch)
@@ -100,7 +100,6 @@ func (p *planner) runPass(c pass, output string, action ...string) *job.Job {
 		j.Outputs, j.Stdout, j.Keeps = append(j.Outputs, c.layouts), c.layouts, layout.Matters
 	}
 	p.describeParse(j, c, len(j.Argv)-1-len(args)+shared, own)
-	return j
 }
 
 func checksOverflow(word string) bool {
