@@ -79,6 +79,17 @@ func DropSourceOffsets(module []byte) []byte {
 	return dropUnusedNodes(out, places)
 }
 
+// DropAssemblyOrders removes the directives for the order of inline assembly's uses, which LLVM writes and cannot read.
+func DropAssemblyOrders(module []byte) []byte {
+	out := make([]byte, 0, len(module))
+	for line := range bytes.Lines(module) {
+		if !bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("uselistorder ptr asm ")) {
+			out = append(out, line...)
+		}
+	}
+	return out
+}
+
 // dropUnusedNodes removes those of some metadata nodes that nothing refers to. One node stands for
 // all with its contents, so a place in the source may be an alignment too.
 func dropUnusedNodes(module []byte, nodes map[string]bool) []byte {

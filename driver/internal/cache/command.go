@@ -45,7 +45,8 @@ func (c *Cache) Command(g job.Graph) *Command {
 		return nil
 	}
 	source := g[first].Source
-	cmd := &Command{Cache: c, graph: g, places: c.placesOf(g, source), inodes: g[first].Parse.Inodes}
+	cmd := &Command{Cache: c, graph: g, places: c.placesOf(g, source)}
+	cmd.inodes = g[first].Parse.Inodes && !slices.ContainsFunc(g, func(j job.Job) bool { return j.Step == job.Step(steps.NameRegions{}) })
 	parts := []any{c.Variables}
 	for _, p := range cmd.places {
 		if p.isProjects {

@@ -40,10 +40,11 @@ type Job struct {
 	// OnlyLinks says that clang does nothing but run a linker, with a command that depends only on
 	// its arguments and on what is installed.
 	OnlyLinks bool
-	// FromSource takes the place of a job that reads bitcode, if that has anything to report.
-	// It writes the same outputs, and can say where in the source the fault is.
+	// FromSource is run too if a job that reads IR has anything to report, since it can say where in the source the fault is.
 	FromSource *Job
-	Kin        *Kin
+	// Travels says that another machine could run it. It reads nothing but textual IR, which is its last argument.
+	Travels bool
+	Kin     *Kin
 	// Divide is called once the inputs are there. Any jobs that it returns run in this one's place.
 	Divide func() (Graph, error)
 	// Divides says when and how, for -###.

@@ -31,7 +31,10 @@ type Executor func(context.Context, *Job) Result
 func (run Executor) explained(ctx context.Context, j *Job) Result {
 	result := run(ctx, j)
 	if j.FromSource != nil && len(result.Stderr) > 0 && ctx.Err() == nil {
-		return run(ctx, j.FromSource)
+		again := run(ctx, j.FromSource)
+		if result.Succeeded() || !again.Succeeded() || slices.Equal(j.Outputs, j.FromSource.Outputs) {
+			return again
+		}
 	}
 	return result
 }

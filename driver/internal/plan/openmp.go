@@ -117,17 +117,24 @@ func (p *planner) openMP(s *source) error {
 
 	// A device pass learns from the host's IR which regions and variables to emit.
 	module := s.temp(".host.bc")
-	p.runPass(p.dumping(host).with("-Xclang", "-disable-llvm-passes"), module, "-c", "-emit-llvm")
+	info := module
+	if p.renamesRegions() {
+		module = s.temp(".host.written.ll")
+		p.runPass(p.dumping(host), module, toUnoptimizedText...)
+		info = p.offloadInfo(s, module)
+	} else {
+		p.runPass(p.dumping(host).with("-Xclang", "-disable-llvm-passes"), module, "-c", "-emit-llvm")
+	}
 	var objects []string
 	s.deviceCode = map[target.Arch]string{}
 	for _, c := range devices {
-		c.own = []string{"-Xclang", "-fopenmp-host-ir-file-path", "-Xclang", module}
-		c.needs = append(slices.Clip(c.needs), module)
+		c.own = []string{"-Xclang", "-fopenmp-host-ir-file-path", "-Xclang", info}
+		c.needs = append(slices.Clip(c.needs), info)
 		if !p.bundles() {
 			err = cmp.Or(err, p.openMPDeviceOnly(c))
 			continue
 		}
-		s.deviceCode[c.arch] = p.openMPDeviceCode(c)
+		s.deviceCode[c.arch] = p.openMPDeviceCode(c, module)
 		objects = append(objects, s.deviceCode[c.arch])
 	}
 
@@ -142,6 +149,10 @@ func (p *planner) openMP(s *source) error {
 	case p.WritesBesideOutput(): // the names of those files are fixed by the front end
 		p.runPass(host, object, "-c")
 		p.divideUpdates(host, module, "-c")
+	case p.renamesRegions():
+		p.repeatable(p.step(s, "copy", steps.Concatenate{}, []string{module}, host.temp(".ll")), s)
+		p.divideUpdates(host, module, toUnoptimizedText...)
+		p.generateRenamed(host, host.temp(".ll"), module, object, nil, "-c")
 	default:
 		p.generateForHost(host, module)
 		p.divideUpdates(host, module, "-c")
@@ -152,14 +163,18 @@ func (p *planner) openMP(s *source) error {
 }
 
 // openMPDeviceCode adds a device pass, and returns its relocatable code.
-func (p *planner) openMPDeviceCode(c pass) string {
-	code := c.temp(".o")
+func (p *planner) openMPDeviceCode(c pass, hostModule string) string {
+	code, flags, action := c.temp(".o"), []string{"-fPIC"}, []string{"-c"}
 	if c.arch.IsGPU() { // it stays bitcode until the device link
-		p.runPass(p.dumping(c.with("-emit-llvm")), code, "-c")
-		return code
+		flags, action = gpuFlags(c.arch), []string{"-c", "-emit-llvm"}
 	}
-	p.runPass(p.dumping(c), code, "-c")
-	if version, _ := strconv.Atoi(p.Last("-fopenmp-version=").Value); version < 52 {
+	if p.renamesRegions() {
+		p.runPass(p.dumping(c), c.temp(".written.ll"), toUnoptimizedText...)
+		p.generateRenamed(c, c.temp(".written.ll"), hostModule, code, flags, action...)
+	} else {
+		p.runPass(p.dumping(c), code, action...)
+	}
+	if version, _ := strconv.Atoi(p.Last("-fopenmp-version=").Value); version < 52 || c.arch.IsGPU() {
 		return code
 	}
 	p.step(c.source, "mark the regions", steps.MarkKeepPointers{}, []string{code}, c.temp(".marked.o")).Target = c.target()

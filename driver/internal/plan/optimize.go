@@ -34,12 +34,14 @@ func (p *planner) cudaModule(c pass) string {
 		return optimized
 	}
 	// The order of a value's uses can change what the optimizer does.
-	p.runPass(p.dumping(c).with("-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists"), written, "-S", "-emit-llvm")
+	p.runPass(p.dumping(c).with("-Xclang", "-emit-llvm-uselists"), written, toUnoptimizedText...)
+	p.runPass(c, optimized, "-S", "-emit-llvm")
+	whole := p.takeBack()
 	p.repeatable(p.step(c.source, "drop source offsets", steps.DropOffsets{}, []string{written}, given), c.source).Target = c.target()
 	// Clang's driver gives a device pass the same.
 	args := append(p.codegenFlags(c), "-mllvm", "-enable-memcpyopt-without-libcalls", "-S", "-emit-llvm", "-o", "-", given)
 	j := p.repeatable(p.command(c.source, "optimize", args, []string{given}, optimized), c.source)
-	j.Target, j.Stdout, j.Keeps = c.target(), optimized, isNotModuleID
+	j.Target, j.Stdout, j.Keeps, j.FromSource = c.target(), optimized, isNotModuleID, whole
 	p.markKin(j, c)
 	return optimized
 }

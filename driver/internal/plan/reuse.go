@@ -66,7 +66,7 @@ func (p *planner) describeParse(j *job.Job, c pass, shared int, own []string) {
 	// Both are for the passes that do a compile's work, and not for -E or -save-temps.
 	compiles := p.bundles() && !slices.Contains(own, "-E") && len(j.Outputs) > 0 && strings.HasPrefix(j.Outputs[0], p.Scratch)
 	onHost := c.kind().Has(target.HostPasses)
-	// OpenMP's passes name kernels after the source's inode, which is only here. Relocatable CUDA's host
+	// OpenMP's device passes read the host's IR, which is only here. Relocatable CUDA's host
 	// pass makes a symbol from a digest of the file's name, which would be the server's.
 	j.Parse.Travels = compiles && p.Launcher != nil && s.Language == target.CUDA && (!onHost || !p.staysIR() && !p.Relocatable() && !p.usesLibgomp())
 	// C's headers are quicker to parse than to load. IR would keep places in the source by other numbers.

@@ -1,4 +1,4 @@
-// Package remote sends CUDA's passes to other machines, through a launcher such as distcc.
+// Package remote sends CUDA's passes, and OpenMP's once they are parsed, to other machines, through a launcher such as distcc.
 //
 // A launcher knows neither .cu files nor CUDA's headers. So it is given one text with
 // the includes written out, and the flags that clang would have derived from the toolkit.
@@ -25,10 +25,13 @@ import (
 // Through runs the jobs that can travel with the launcher's words before them.
 func Through(launcher []string, clang *toolchain.Clang, run job.Executor) job.Executor {
 	return func(ctx context.Context, j *job.Job) job.Result {
-		if j.Parse == nil || !j.Parse.Travels {
+		sender := send
+		if j.Travels {
+			sender = sendIR
+		} else if j.Parse == nil || !j.Parse.Travels {
 			return run(ctx, j)
 		}
-		result, complaints := send(ctx, j, launcher, clang, run)
+		result, complaints := sender(ctx, j, launcher, clang, run)
 		if _, missing := errors.AsType[*exec.Error](result.Err); missing {
 			return job.Result{Ran: true, Err: fmt.Errorf("%w; correct --goffload-launcher", result.Err)}
 		}
@@ -85,21 +88,45 @@ func send(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.C
 	return expanded, complaints
 }
 
-// flags returns the pass's, for a machine without its files. distcc removes the preprocessor's
-// options and does not know all that take a value, so the front end's go as single words.
-func flags(j *job.Job, frontEnd []string) (out []string) {
-	words := slices.Concat(j.Parse.Argv[1:], j.Parse.Own)
+// sendIR is send for a job that has nothing to parse.
+func sendIR(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.Clang, run job.Executor) (job.Result, []byte) {
+	last := len(j.Argv) - 1
+	text := j.Argv[last] + ".ii" // a launcher takes that for preprocessed text, and sends it as it is
+	if err := os.Link(j.Argv[last], text); err != nil {
+		return job.Result{}, nil
+	}
+	sent := *j
+	sent.Argv = slices.Concat(launcher, []string{filepath.Base(clang.Path)}, portable(j.Argv[1:last]), []string{"--language=ir", text}) // distcc keeps -x ir here
+	result := run(ctx, &sent)
+	complaints := bytes.Join(launcherLine().FindAll(result.Stderr, -1), nil)
+	if !result.Succeeded() || len(result.Stderr) > len(complaints) {
+		return job.Result{Err: result.Err}, complaints
+	}
+	return job.Result{Ran: true}, complaints
+}
+
+// portable leaves out the options that name this machine's files.
+func portable(words []string) (out []string) {
 	for i := 0; i < len(words); i++ {
 		switch word := words[i]; {
 		case word == "-Xclang":
 			i++
 			out = append(out, "-Xclang="+words[i])
+		case strings.HasPrefix(word, "--target="): // distcc adds its own unless it sees this spelling
+			out = append(out, "-target", strings.TrimPrefix(word, "--target="))
 		case slices.Contains(localPairs, word):
 			i++
-		case word != "-c" && word != "-S" && !slices.ContainsFunc(localPrefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) }):
+		case !slices.ContainsFunc(localPrefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) }):
 			out = append(out, word)
 		}
 	}
+	return out
+}
+
+// flags returns the pass's, for a machine without its files. distcc removes the preprocessor's
+// options and does not know all that take a value, so the front end's go as single words.
+func flags(j *job.Job, frontEnd []string) (out []string) {
+	out = slices.DeleteFunc(portable(slices.Concat(j.Parse.Argv[1:], j.Parse.Own)), func(word string) bool { return word == "-c" || word == "-S" })
 	lift := func(words ...string) {
 		for _, word := range words {
 			out = append(out, "-Xclang="+word)

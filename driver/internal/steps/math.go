@@ -39,7 +39,7 @@ type DropOffsets struct{}
 
 func (DropOffsets) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
 	return rewrite(inputs[0], outputs[0], func(module []byte) ([]byte, error) {
-		return linker.DropSourceOffsets(linker.CleanSourcePaths(module)), nil
+		return linker.DropAssemblyOrders(linker.DropSourceOffsets(linker.CleanSourcePaths(module))), nil
 	})
 }
 

@@ -99,6 +99,24 @@ func relocatable(arch target.Arch, code []byte) (c offload.Container, kernels []
 	return c, kernels, err
 }
 
+// OffloadInfo takes the host's IR, and writes the part of it that device passes read.
+type OffloadInfo struct{}
+
+func (OffloadInfo) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	return rewrite(inputs[0], outputs[0], func(module []byte) ([]byte, error) { return linker.OffloadInfo(module), nil })
+}
+
+// NameRegions takes a pass's IR and the host's, and writes the first with no inode in its names.
+type NameRegions struct{}
+
+func (NameRegions) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	files, err := readAll(inputs)
+	if err != nil {
+		return err
+	}
+	return write(outputs[0], linker.NameRegions(files[0], files[1]))
+}
+
 // MarkKeepPointers copies the CPU device's object, with a note that it was compiled for OpenMP 5.2 or later.
 type MarkKeepPointers struct{}
 
