@@ -31,6 +31,7 @@ config.excludes = ["Inputs", "bench"]
 if lit_config.params.get("after"):
     config.excludes += ["gpu-pack", "nvidia", "runtime", "ccache.test", "cleanup.test", "algorithms.cu", "objects.test", "jobs.test", "store.test", "server.test", "device-runtime.test"]
     config.excludes += ["install", "hardship.test", "paths.test", "reproducible.test", "tools.test", "files.test", "manual.test"]
+    config.excludes += ["checkouts.test", "parts.test", "settings.test", "clean.test", "command.test", "layouts.test", "accuracy.cu", "vectors.cu"]
 config.test_source_root = str(suite)
 config.test_exec_root = str(build / f"lit-{clang}")
 

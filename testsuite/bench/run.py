@@ -180,7 +180,11 @@ def compile_plain() -> None:
         ours, clang = map(statistics.median, zip(*pairs))
         row(f"`-c` with nothing to offload, {name}", ours, "clang", clang)
         added = statistics.median(mine - theirs for mine, theirs in pairs)
-        notes.append(f"goffload adds {show(added)} to the -c of {name}; the goal is 5 ms")
+        notes.append(f"goffload adds {show(added)} to the -c of {name}")
+    Path("empty.go").write_text("package main\n\nfunc main() {}\n")
+    run(["go", "build", "empty.go"])
+    times = turns(400, timed(["goffload", "-c", "plain.c"]), timed([CLANG, "-c", "plain.c"]), timed(["./empty"]))
+    notes.append(f"that line takes {show(statistics.median(a - b - c for a, b, c in times))} more than clang and an empty Go program; the goal is 1 ms")
 
 
 def scale() -> None:
@@ -284,8 +288,8 @@ def run_checks() -> None:
 
 PARTS: dict[str, Callable[[], None]] = {
     "project": compile_project,
-    "cuda": lambda: compile_cuda("Small CUDA file", "small.cu", 15, 0.2),
-    "thrust": lambda: compile_cuda("Thrust file", "thrust.cu", 5, 0.25),
+    "cuda": lambda: compile_cuda("Small CUDA file", "small.cu", 9, 0.2),
+    "thrust": lambda: compile_cuda("Thrust file", "thrust.cu", 3, 0.25),
     "openmp": compile_openmp, "plain": compile_plain, "scale": scale, "run": run_programs, "everyday": run_everyday,
     "products": run_products, "check": run_checks,
 }

@@ -52,7 +52,7 @@ type token struct {
 // Check returns what keeps the headers from being precompiled, if anything does. The text is
 // what the preprocessor makes of them, with the Probes of the macros that they may push.
 func (p Pass) Check(preprocessed []byte) error {
-	var tokens []token
+	tokens := make([]token, 0, len(preprocessed)/4) // more than headers have, so it is not copied
 	open, text := pragmaStacks{}, string(preprocessed)
 	includers := []origin{other}
 	for at, lineStart := 0, true; at < len(text); {
