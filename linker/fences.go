@@ -27,7 +27,8 @@ func FenceAtomics(module []byte) []byte {
 		}
 		barrier := fmt.Sprintf("  call void %s%s\n", memoryBarrier, debugLocation().FindString(line))
 		orders := strings.Join(ordering().FindAllString(line, -1), "")
-		if changed = true; strings.HasPrefix(line, "  fence ") {
+		changed = true
+		if strings.HasPrefix(line, "  fence ") {
 			out = append(out, barrier...)
 			continue
 		}

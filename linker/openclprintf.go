@@ -16,7 +16,7 @@ var (
 	constantText = lazy.Regexp(`(?m)^(@\S+) = [^\n]*addrspace\(4\) constant \[\d+ x i8\] (?:c"(.*)"|zeroinitializer)`)
 	escapedByte  = lazy.Regexp(`\\(\\|[0-9A-F]{2})`)
 	conversion   = lazy.Regexp(`%([-+ #0]*\d*(?:\.\d*)?)(?:v(\d+))?(hh|hl|h|l)?([a-zA-Z%])`)
-	argumentType = lazy.Regexp(`^(?:<(\d+) x (\w+)>|ptr(?: addrspace\(\d\))?|\w+)`)
+	argumentType = lazy.Regexp(`^(?:<(\d\d?) x (\w+)>|ptr(?: addrspace\(\d\))?|\w*)`)
 )
 
 // lowerPrintf turns each of OpenCL's calls into one of PTX's vprintf, which knows no vectors and reads only global strings.
@@ -60,14 +60,19 @@ type printer struct {
 	out   []byte
 
 	body   strings.Builder
-	values int // each has 8 bytes at most
-	size   int
+	values int // how many it has named
+	size   int // of the packed arguments
 }
 
+var errFormat = errors.New("the format of a printf is not a literal; OpenCL needs it at compile time")
+
 func (p *printer) define(arguments []string) error {
+	if len(arguments) == 0 {
+		return errFormat
+	}
 	format, isLiteral := p.texts[lastWord(arguments[0])]
 	if !isLiteral {
-		return errors.New("the format of a printf is not a literal; OpenCL needs it at compile time")
+		return errFormat
 	}
 	var parameters []string
 	for i, argument := range arguments {
@@ -120,23 +125,37 @@ func (p *printer) pack(flags, length, letter, argument, value string) string {
 		if m[1] != "" {
 			element = p.emit("extractelement %s %s, i32 %d", m[0], value, i)
 		}
-		if narrow, is := map[string]string{"hh": "i8", "h": "i16"}[length]; is && kind == "i32" {
-			element, kind = p.emit("trunc i32 %s to %s", element, narrow), narrow
+		element, kind = p.promote(element, kind, length, letter == "d" || letter == "i")
+		size, modifier := 8, ""
+		switch kind {
+		case "i32":
+			size = 4
+		case "i64":
+			modifier = "ll"
 		}
-		switch {
-		case kind == "half" || kind == "float":
-			element, kind = p.emit("fpext %s %s to double", kind, element), "double"
-		case kind == "i8" || kind == "i16":
-			element, kind = p.emit("%s %s %s to i32", map[bool]string{true: "sext", false: "zext"}[letter == "d" || letter == "i"], kind, element), "i32"
-		case strings.HasPrefix(kind, "ptr "):
-			element, kind = p.emit("addrspacecast %s %s to ptr", kind, element), "ptr"
-		}
-		size := map[bool]int{true: 4, false: 8}[kind == "i32"]
 		p.size += p.size % size
 		place := p.emit("getelementptr i8, ptr %%packed, i32 %d", p.size)
 		fmt.Fprintf(&p.body, "  store %s %s, ptr %s\n", kind, element, place)
 		p.size += size
-		parts = append(parts, "%"+flags+map[bool]string{true: "ll"}[kind == "i64"]+letter)
+		parts = append(parts, "%"+flags+modifier+letter)
 	}
 	return strings.Join(parts, ",")
+}
+
+// promote does to a value what C does to an argument of printf, once it has the width that the format gives it.
+func (p *printer) promote(value, kind, length string, isSigned bool) (promoted, newKind string) {
+	if narrow, is := map[string]string{"hh": "i8", "h": "i16"}[length]; is && kind == "i32" {
+		value, kind = p.emit("trunc i32 %s to %s", value, narrow), narrow
+	}
+	switch isNarrow := kind == "i8" || kind == "i16"; {
+	case kind == "half" || kind == "float":
+		return p.emit("fpext %s %s to double", kind, value), "double"
+	case isNarrow && isSigned:
+		return p.emit("sext %s %s to i32", kind, value), "i32"
+	case isNarrow:
+		return p.emit("zext %s %s to i32", kind, value), "i32"
+	case strings.HasPrefix(kind, "ptr "):
+		return p.emit("addrspacecast %s %s to ptr", kind, value), "ptr"
+	}
+	return value, kind
 }

@@ -69,7 +69,7 @@ func signatures(module []byte) map[string]signature {
 		}
 		var s signature
 		facts := kernelFacts(line, nodes)
-		for i, space := range facts["addr_space"] {
+		for i := range min(len(facts["addr_space"]), len(facts["access_qual"]), len(facts["base_type"])) {
 			switch access := facts["access_qual"][i]; {
 			case access == "read_only":
 				s.kinds = append(s.kinds, "texref")
@@ -78,7 +78,7 @@ func signatures(module []byte) map[string]signature {
 			case facts["base_type"][i] == "sampler_t":
 				s.kinds = append(s.kinds, "samplerref")
 			default:
-				s.kinds = append(s.kinds, map[string]string{"1": "global", "2": "const", "3": "shared"}[space])
+				s.kinds = append(s.kinds, map[string]string{"1": "global", "2": "const", "3": "shared"}[facts["addr_space"][i]])
 			}
 		}
 		if m := requiredSize().FindStringSubmatch(line); m != nil {
@@ -100,52 +100,91 @@ var (
 // FinishOpenCL gives the PTX of that module what NVIDIA's driver goes by when it sets a kernel's arguments: the state
 // space of each pointer, and references for images and samplers.
 func FinishOpenCL(code, module []byte) ([]byte, error) {
-	kernels, samplers := signatures(module), map[int]bool{}
-	var out []string
-	var kernel signature
-	names, hasImages := map[string]string{}, false // the references, by their own names and by the registers that hold them
+	f := finisher{kernels: signatures(module), names: map[string]string{}, samplers: map[int]bool{}}
+	var text []byte
 	for line := range strings.Lines(string(code)) {
-		if m := entryLine().FindStringSubmatch(line); m != nil {
-			kernel, names = kernels[m[1]], map[string]string{}
-		} else if m := parameterLine().FindStringSubmatch(line); m != nil && kernel.kinds != nil {
-			switch n, _ := strconv.Atoi(m[2]); {
-			case strings.HasSuffix(kernel.kinds[n], "ref"):
-				line, names[m[1]], hasImages = fmt.Sprintf("\t.param .%s %s%s\n", kernel.kinds[n], m[1], m[3]), m[1], true
-			case kernel.kinds[n] != "" && !strings.Contains(line, ".ptr ."+kernel.kinds[n]):
-				line = fmt.Sprintf("\t.param .u64 .ptr .%s .align %d %s%s\n", kernel.kinds[n], pointerAlignment[kernel.kinds[n]], m[1], m[3])
-			}
-		} else if strings.HasPrefix(line, ".reqntid") {
-			kernel.groupSize = ""
-		} else if line == "{\n" {
-			if kernel.groupSize != "" {
-				line = ".reqntid " + kernel.groupSize + "\n{\n"
-			}
-			kernel = signature{}
-		} else if m := copyLine().FindStringSubmatch(line); m != nil {
-			if sampler := samplerName().FindStringSubmatch(m[2]); sampler != nil {
-				bits, _ := strconv.Atoi(sampler[1])
-				names[m[2]], samplers[bits] = m[2], true
-			}
-			if names[m[1]] = names[m[2]]; names[m[1]] != "" {
-				continue
-			}
-		} else if m := imageLine().FindStringSubmatch(line); m != nil {
-			if names[m[2]] == "" || m[3] != "" && names[m[3]] == "" {
-				return nil, errChosenImage
-			}
-			line = m[1] + strings.TrimSuffix(names[m[2]]+", "+names[m[3]], ", ") + line[len(m[0]):]
+		line, err := f.instruction(f.heading(line))
+		if err != nil {
+			return nil, err
 		}
-		out = append(out, line)
+		text = append(text, line...)
 	}
-	text := []byte(strings.Join(out, ""))
-	if !hasImages && len(samplers) == 0 {
+	if !f.hasImages && len(f.samplers) == 0 {
 		return text, nil
 	}
 	declarations := ", texmode_independent\n.address_size 64\n"
-	for _, bits := range slices.Sorted(maps.Keys(samplers)) {
+	for _, bits := range slices.Sorted(maps.Keys(f.samplers)) {
 		declarations += declareSampler(bits)
 	}
 	return bytes.Replace(text, []byte("\n.address_size 64\n"), []byte(declarations), 1), nil
+}
+
+// A finisher rewrites PTX line by line.
+type finisher struct {
+	kernels   map[string]signature
+	kernel    signature         // the one whose heading is being read
+	names     map[string]string // its references, by their own names and by the registers that hold them
+	samplers  map[int]bool      // the constant ones
+	hasImages bool
+}
+
+func (f *finisher) heading(line string) string {
+	if m := entryLine().FindStringSubmatch(line); m != nil {
+		f.kernel, f.names = f.kernels[m[1]], map[string]string{}
+	}
+	if strings.HasPrefix(line, ".reqntid") {
+		f.kernel.groupSize = ""
+	}
+	if line == "{\n" {
+		if f.kernel.groupSize != "" {
+			line = ".reqntid " + f.kernel.groupSize + "\n{\n"
+		}
+		f.kernel = signature{}
+	}
+	m := parameterLine().FindStringSubmatch(line)
+	if m == nil {
+		return line
+	}
+	name, comma := m[1], m[3]
+	n, err := strconv.Atoi(m[2])
+	if err != nil || n >= len(f.kernel.kinds) {
+		return line
+	}
+	switch kind := f.kernel.kinds[n]; {
+	case strings.HasSuffix(kind, "ref"):
+		f.names[name], f.hasImages = name, true
+		return fmt.Sprintf("\t.param .%s %s%s\n", kind, name, comma)
+	case kind != "" && !strings.Contains(line, ".ptr ."+kind):
+		return fmt.Sprintf("\t.param .u64 .ptr .%s .align %d %s%s\n", kind, pointerAlignment[kind], name, comma)
+	}
+	return line
+}
+
+// instruction drops those that copy a reference, and has the others name it.
+func (f *finisher) instruction(line string) (string, error) {
+	if m := copyLine().FindStringSubmatch(line); m != nil {
+		to, from := m[1], m[2]
+		if sampler := samplerName().FindStringSubmatch(from); sampler != nil {
+			bits, _ := strconv.Atoi(sampler[1]) // goffload's library wrote it
+			f.names[from], f.samplers[bits] = from, true
+		}
+		if f.names[to] != "" && f.names[to] != f.names[from] {
+			return "", errChosenImage
+		}
+		if f.names[from] != "" {
+			f.names[to] = f.names[from]
+			return "", nil
+		}
+	}
+	m := imageLine().FindStringSubmatch(line)
+	if m == nil {
+		return line, nil
+	}
+	image, sampler := f.names[m[2]], f.names[m[3]]
+	if image == "" || m[3] != "" && sampler == "" {
+		return "", errChosenImage
+	}
+	return m[1] + strings.TrimSuffix(image+", "+sampler, ", ") + line[len(m[0]):], nil
 }
 
 // pointerAlignment is the least that the driver is to give. It places local memory, whose widest type has 128 bytes.
@@ -156,7 +195,10 @@ var errChosenImage = errors.New("a kernel chooses among images or samplers at ru
 // declareSampler takes the bits of OpenCL's CLK_ constants.
 func declareSampler(bits int) string {
 	mode := []string{"clamp_to_edge", "clamp_to_edge", "clamp_to_border", "wrap", "mirror"}[min(bits>>1&7, 4)]
-	filter := map[bool]string{true: "linear", false: "nearest"}[bits&0x20 != 0]
+	filter := "nearest"
+	if bits&0x20 != 0 {
+		filter = "linear"
+	}
 	return fmt.Sprintf(".global .samplerref goffload_sampler_%d = { addr_mode_0 = %s, addr_mode_1 = %[2]s, addr_mode_2 = %[2]s, filter_mode = %s, force_unnormalized_coords = %d };\n",
 		bits, mode, filter, ^bits&1)
 }

@@ -164,3 +164,13 @@ func FuzzExpand(f *testing.F) {
 		}
 	})
 }
+
+func FuzzIncludes(f *testing.F) {
+	damage.Fuzz(f, []byte("# 1 \"scan.go\"\n\n#include \"a.h\" /* clang -E -dI */\n# 2 \"scan.go\"\n# 1 \"\\303\\251\" 1\n"), 300, func(t *testing.T, text []byte) {
+		for _, names := range (&Preprocessed{Text: text}).includes() {
+			if !bytes.Contains(text, []byte("#include "+names[0])) {
+				t.Errorf("it found %q", names)
+			}
+		}
+	})
+}

@@ -162,8 +162,8 @@ func (g Graph) Print(w io.Writer) error {
 		for n, earlier := range after {
 			fmt.Fprintf(&out, "%s %d", [2]string{", after", ","}[min(n, 1)], earlier+1)
 		}
-		if j.Divide != nil {
-			out.WriteString("; " + j.Divides)
+		for _, policy := range j.policies() {
+			out.WriteString("; " + policy)
 		}
 		if j.Step == nil {
 			fmt.Fprintf(&out, "\n%s", quote(j.Argv))
@@ -179,6 +179,27 @@ func (g Graph) Print(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// policies say what may take the place of a job as it is printed.
+func (j *Job) policies() (all []string) {
+	for _, policy := range []struct {
+		applies bool
+		text    string
+	}{
+		{j.Repeatable, "cached"},
+		{j.Repeatable && j.Parse != nil && j.Parse.Precompile, "with precompiled headers"},
+		{j.Kin != nil, "shared among architectures"},
+		{j.Travels || j.Parse != nil && j.Parse.Travels, "through the launcher"},
+		{j.OnlyLinks, "without clang once its linker's command is known"},
+		{j.FromSource != nil, "again from the source if it reports anything"},
+		{j.Divide != nil, j.Divides},
+	} {
+		if policy.applies {
+			all = append(all, policy.text)
+		}
+	}
+	return all
 }
 
 var escaper = strings.NewReplacer(`"`, `\"`, `\`, `\\`, `$`, `\$`, "`", "\\`")

@@ -24,7 +24,10 @@ func (p *planner) openCL(s *source) error {
 	for _, a := range slices.Concat(p.All("-isystem"), p.All("-idirafter")) {
 		search.Dirs = append(search.Dirs, a.Value)
 	}
-	expanded, rule := s.temp(map[bool]string{true: ".clcpp", false: ".cl"}[isCXXForOpenCL(s)]), s.temp(".cl.d")
+	expanded, rule := s.temp(".cl"), s.temp(".cl.d")
+	if isCXXForOpenCL(s) {
+		expanded = s.temp(".clcpp")
+	}
 	file := s.Path
 	if file == "-" {
 		file, search.Quoted = p.Stdin, append([]string{"."}, search.Quoted...)
@@ -118,10 +121,14 @@ func (p *planner) openCLMacros() (order []string, definitions map[string]string)
 	definitions = map[string]string{}
 	for _, a := range p.Args {
 		head, value, hasValue := strings.Cut(a.Value, "=")
+		if !hasValue {
+			value = "1"
+		}
 		switch name, _, _ := strings.Cut(head, "("); {
 		case !a.Reaches(target.OpenCLCheck, target.Arch{}):
 		case a.Name == "-D" || a.Name == "--define-macro":
-			if definitions[name] = head + " " + map[bool]string{true: value, false: "1"}[hasValue]; !slices.Contains(order, name) {
+			definitions[name] = head + " " + value
+			if !slices.Contains(order, name) {
 				order = append(order, name)
 			}
 		case a.Name == "-U" || a.Name == "--undefine-macro":

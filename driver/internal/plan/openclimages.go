@@ -73,9 +73,10 @@ func (p *planner) openCLForGPU(c pass, gate string) error {
 	if c.arch.Family == target.NVPTX {
 		code, finished, action = c.temp(".ptx"), c.temp(".image"), "-S"
 		library, err := p.installOpenCLLibrary()
-		if c.needs = append(c.needs, library); err != nil {
+		if err != nil {
 			return err
 		}
+		c.needs = append(c.needs, library)
 		c = c.with(steps.LinkFlags(slices.Insert(libraries, 0, library))...)
 		p.runPass(c.with("-Wno-linker-warnings", "-Xclang", "-disable-llvm-passes"), written, "-S", "-emit-llvm")
 		p.step(c.source, "adapt to the GPU", steps.AdaptOpenCL{}, []string{written}, module).Target = c.target()

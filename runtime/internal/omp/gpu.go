@@ -204,7 +204,11 @@ func (r *region) shape(a *kernelArguments) (grid, block cu.Dim) {
 			threads += warpSize
 		}
 	} else if int32(a.teams[0]) != noTeams {
-		threads = min(threads, teamsThreadLimit()+map[bool]int{true: warpSize}[mode == genericMode])
+		limit := teamsThreadLimit()
+		if mode == genericMode {
+			limit += warpSize
+		}
+		threads = min(threads, limit)
 	}
 	threads = min(threads, r.maxThreads)
 

@@ -27,12 +27,14 @@ const targetSync = 2 // the type that asks for a stream
 func __tgt_interop_init(where uintptr, thread int32, variable uintptr, kind, number, count int32, dependences uintptr, _nowait int32) {
 	awaitDependences(thread, count, dependences)
 	t := choose(int64(number), location(where))
-	if *libc.At[uintptr](variable) = 0; t == nil {
+	if t == nil {
+		*libc.At[uintptr](variable) = 0
 		return
 	}
 	object := interop{number: int32(t.number)}
 	var err error
-	if object.context, err = t.Context(); kind == targetSync {
+	object.context, err = t.Context()
+	if kind == targetSync {
 		const nonBlocking = 1
 		err = cmp.Or(err, t.Do(func() error { return cu.API.StreamCreate(&object.stream, nonBlocking, 0) }))
 	}
@@ -122,7 +124,8 @@ func readProperty(object uintptr, id, kind int32, codeAt uintptr) (value uintptr
 	if object == 0 {
 		code = emptyInterop
 	} else if code == kind {
-		if code, value = found, p.value(libc.At[interop](object)); kind == isPointer && value == 0 {
+		code, value = found, p.value(libc.At[interop](object))
+		if kind == isPointer && value == 0 {
 			code = noValue
 		}
 	}
