@@ -30,6 +30,9 @@ func MatchBuiltins(module []byte, library []string) []byte {
 			renames[declared] = name
 		}
 	}
+	if kernelCall().Match(module) {
+		module = inlineAll(module)
+	}
 	var out []byte
 	for line := range strings.Lines(string(Internalize(module, nil))) {
 		out = append(out, ir.Rename(line, renames)...)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -117,6 +119,8 @@ func (p *printer) pack(flags, length, letter, argument, value string) string {
 	m := argumentType().FindStringSubmatch(argument)
 	if text, isLiteral := p.texts[lastWord(argument)]; isLiteral {
 		m[0], value = "ptr", p.global(text)
+	} else if letter == "s" && m[0] == "ptr addrspace(4)" {
+		m[0], value = "ptr", p.chooseLiteral(value)
 	}
 	count, _ := strconv.Atoi(cmp.Or(m[1], "1"))
 	var parts []string
@@ -140,6 +144,17 @@ func (p *printer) pack(flags, length, letter, argument, value string) string {
 		parts = append(parts, "%"+flags+modifier+letter)
 	}
 	return strings.Join(parts, ",")
+}
+
+// chooseLiteral returns the global copy of the literal that a value points to. PTX has no generic
+// pointer to constant memory where a kernel takes a constant buffer.
+func (p *printer) chooseLiteral(value string) string {
+	chosen := p.global("(not a literal)")
+	for _, symbol := range slices.Sorted(maps.Keys(p.texts)) {
+		isIt := p.emit("icmp eq ptr addrspace(4) %s, %s", value, symbol)
+		chosen = p.emit("select i1 %s, ptr %s, ptr %s", isIt, p.global(p.texts[symbol]), chosen)
+	}
+	return chosen
 }
 
 // promote does to a value what C does to an argument of printf, once it has the width that the format gives it.

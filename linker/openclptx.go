@@ -39,17 +39,23 @@ func AdaptOpenCL(module []byte) ([]byte, error) {
 		return nil, err
 	}
 	module = scratchFunction().ReplaceAllLiteral(Internalize(module, nil), []byte(groupScratch))
-	if !imageFunction().Match(module) {
-		return module, nil
+	if imageFunction().Match(module) || kernelCall().Match(module) { // an image can be used only in the kernel whose parameter it is
+		return inlineAll(module), nil
 	}
-	var out []byte // an image can be used only in the kernel whose parameter it is
+	return module, nil
+}
+
+// kernelCall matches what no GPU can do, and clang 19 leaves to the optimizer.
+var kernelCall = lazy.Regexp(`call \w+_kernel void`)
+
+func inlineAll(module []byte) (out []byte) {
 	for line := range strings.Lines(string(module)) {
 		if head, rest, _ := strings.Cut(line, " = {"); strings.HasPrefix(head, "attributes #") {
 			line = head + " = { alwaysinline" + inlineHint().ReplaceAllLiteralString(rest, "")
 		}
 		out = append(out, line...)
 	}
-	return out, nil
+	return out
 }
 
 // A signature is what NVIDIA's driver has to be told of a kernel.
