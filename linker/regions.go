@@ -43,8 +43,7 @@ func OffloadInfo(host []byte) []byte {
 // file's inode. They get names that are the same in any checkout, and that no other object of a link has.
 func NameRegions(module, host []byte) []byte {
 	files := map[string]string{}
-	anonymous := func(text []byte) []byte { return fileInName().ReplaceAll(dropOffloadInfo(text), nil) }
-	unit := unitOf(anonymous(host))
+	unit := unitOf(host)
 	for _, text := range [][]byte{host, module} {
 		for _, old := range fileInName().FindAll(text, -1) {
 			if files[string(old)] == "" {
@@ -103,9 +102,10 @@ func dropOffloadInfo(module []byte) []byte {
 
 // unitOf tells a module from the others of a link. Its external functions do that, and change with few edits. Without any, all its code does.
 func unitOf(module []byte) string {
+	module = fileInName().ReplaceAll(module, nil)
 	identity := []byte(strings.Join(functions(module, func(f ir.Function) bool { return f.Defined && !weakLinkage().MatchString(f.Prefix) }), " "))
 	if len(identity) == 0 {
-		identity = fileInLink().ReplaceAll(DropSourceFolder(DropSourceOffsets(module)), nil)
+		identity = fileInLink().ReplaceAll(DropSourceFolder(DropSourceOffsets(dropOffloadInfo(module))), nil)
 	}
 	return fmt.Sprintf("%.6x", sha256.Sum256(identity))
 }

@@ -321,6 +321,6 @@ func isMapped(dir string, argv []string) bool {
 	return slices.ContainsFunc(argv, func(word string) bool {
 		option, rest, _ := strings.Cut(word, "=")
 		old, _, _ := strings.Cut(rest, "=")
-		return (option == "-ffile-prefix-map" || option == "-fmacro-prefix-map") && strings.HasPrefix(strings.TrimSuffix(old, "/")+"/", dir+"/")
+		return (option == "-ffile-prefix-map" || option == "-fmacro-prefix-map") && isWithin(old, dir)
 	})
 }

@@ -101,16 +101,10 @@ func libraryFlags(arch target.Arch) []string {
 // installWrappers returns bitcode with the provider's functions under our names.
 // That is a small part of the provider, and so quicker to link than all of it.
 func (p *planner) installWrappers(arch target.Arch, math toolchain.Math) (string, error) {
-	clang := p.Tools.Clang
-	command := slices.Concat([]string{clang.Path}, libraryFlags(arch), steps.LinkFlags(math.Libraries), []string{
-		"-w", "-O2", "-fno-builtin", "-ffp-contract=off", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "wrappers.c",
+	flags := slices.Concat(libraryFlags(arch), steps.LinkFlags(math.Libraries), []string{
+		"-w", "-O2", "-fno-builtin", "-ffp-contract=off", "-Xclang", "-disable-llvm-passes",
 	})
-	step := steps.Install{Files: map[string][]byte{"wrappers.c": math.Provider.Wrappers()}, Commands: [][]string{command}}
-	_, paths, err := p.install("math", step, []any{command, toolchain.Stamp(append(math.Libraries, clang.Path))}, "wrappers.bc")
-	if err != nil {
-		return "", err
-	}
-	return paths[0], nil
+	return p.installBitcode("math", map[string][]byte{"wrappers.c": math.Provider.Wrappers()}, "wrappers.c", flags, math.Libraries...)
 }
 
 const flushToZero = "-fgpu-flush-denormals-to-zero"

@@ -2,12 +2,10 @@ package plan
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"goffload/driver/internal/steps"
-	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
 	"goffload/linker"
 )
@@ -78,7 +76,7 @@ func (p *planner) openCLForGPU(c pass, gate string) error {
 		}
 		c.needs = append(c.needs, library)
 		c = c.with(steps.LinkFlags(slices.Insert(libraries, 0, library))...)
-		p.runPass(c.with("-Wno-linker-warnings", "-Xclang", "-disable-llvm-passes"), written, "-S", "-emit-llvm")
+		p.runPass(c.with("-Wno-linker-warnings"), written, toUnoptimizedText...)
 		p.step(c.source, "adapt to the GPU", steps.AdaptOpenCL{}, []string{written}, module).Target = c.target()
 	} else {
 		p.runPass(c, written, "-S", "-emit-llvm")
@@ -95,10 +93,7 @@ func (p *planner) openCLForGPU(c pass, gate string) error {
 }
 
 func (p *planner) installOpenCLLibrary() (string, error) {
-	clang := p.Tools.Clang.Path
-	command := slices.Concat([]string{clang}, openCLTarget(target.PortablePTX), p.featuresFor(target.PortablePTX, "CL3.0"),
-		strings.Fields("-cl-std=CL3.0 -cl-no-stdinc -include opencl-c.h -w -O2 -Xclang -disable-llvm-passes -emit-llvm -c library.cl"))
-	step := steps.Install{Files: linker.OpenCLLibrary(), Commands: [][]string{command}}
-	dir, _, err := p.install("opencl", step, []any{command, toolchain.Stamp([]string{clang})}, "library.bc")
-	return filepath.Join(dir, "library.bc"), err
+	flags := slices.Concat(openCLTarget(target.PortablePTX), p.featuresFor(target.PortablePTX, "CL3.0"),
+		strings.Fields("-cl-std=CL3.0 -cl-no-stdinc -include opencl-c.h -w -O2 -Xclang -disable-llvm-passes"))
+	return p.installBitcode("opencl", linker.OpenCLLibrary(), "library.cl", flags)
 }

@@ -2,12 +2,10 @@ package plan
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/steps"
-	"goffload/driver/internal/toolchain"
 	"goffload/internal/target"
 	"goffload/linker"
 )
@@ -97,7 +95,7 @@ func (p *planner) linkGPU(c pass, list, image string) error {
 	case toolkit != nil:
 		checked = c.temp(".ptx")
 	}
-	library, errLibrary := p.installOpenMPLibrary(c.arch)
+	library, errLibrary := p.installBitcode("openmp", linker.OpenMPLibrary(), "library.c", append(libraryFlags(c.arch), "-O2", "-ffreestanding"))
 	c.runtime, err = []string{library, deviceRuntime, library}, cmp.Or(err, errLibrary) // each calls the other
 	module := c.temp(".adapted.ll")
 	p.step(nil, "adapt to the GPU", steps.AdaptRegions{Fences: c.arch.Family == target.NVPTX && p.Tools.Clang.Major < 21}, []string{p.joinBitcode(c, list)}, module).Target = c.target()
@@ -113,12 +111,4 @@ func (p *planner) linkGPU(c pass, list, image string) error {
 		p.assemble(c, p.ptxasOptions(c), c.arch, checked, image)
 	}
 	return nil
-}
-
-func (p *planner) installOpenMPLibrary(arch target.Arch) (string, error) {
-	clang := p.Tools.Clang.Path
-	command := slices.Concat([]string{clang}, libraryFlags(arch), []string{"-O2", "-ffreestanding", "-emit-llvm", "-c", "library.c"})
-	step := steps.Install{Files: linker.OpenMPLibrary(), Commands: [][]string{command}}
-	dir, _, err := p.install("openmp", step, []any{command, toolchain.Stamp([]string{clang})}, "library.bc")
-	return filepath.Join(dir, "library.bc"), err
 }

@@ -12,9 +12,6 @@ func (p *planner) renamesRegions() bool {
 	return p.bundles() && !p.staysIR() && !p.WritesBesideOutput() && !p.reachesOutside
 }
 
-// toUnoptimizedText has a pass write IR for another job to optimize.
-var toUnoptimizedText = []string{"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"}
-
 // offloadInfo returns the bitcode from which a device pass learns which regions and variables to emit.
 func (p *planner) offloadInfo(s *source, hostIR string) string {
 	text, bitcode := s.temp(".info.ll"), s.temp(".info.bc")

@@ -51,6 +51,9 @@ func (c pass) with(flags ...string) pass {
 	return c
 }
 
+// toUnoptimizedText has a pass write IR for another job to optimize.
+var toUnoptimizedText = []string{"-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"}
+
 // runPass adds a pass that writes output, or nothing if that is empty.
 func (p *planner) runPass(c pass, output string, action ...string) {
 	c = p.libgomp.apply(c)

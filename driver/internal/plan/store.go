@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"path/filepath"
 	goruntime "runtime"
+	"slices"
+	"strings"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
+	"goffload/driver/internal/toolchain"
 	"goffload/headers"
 	"goffload/linker"
 	"goffload/runtime"
@@ -39,6 +42,16 @@ func (p *planner) installObject(name string, files map[string][]byte) (string, e
 	step := steps.Install{Files: files, Commands: [][]string{{p.Tools.Clang.Path, "-fPIC", "-fcf-protection", "-c", name + ".c"}}}
 	dir, _, err := p.install(name, step, nil, name+".o")
 	return filepath.Join(dir, name+".o"), err
+}
+
+// installBitcode returns the bitcode of one of the files, which no option of the user's affects.
+// It is made again when clang changes, or one of the libraries that the flags link.
+func (p *planner) installBitcode(kind string, files map[string][]byte, main string, flags []string, libraries ...string) (string, error) {
+	clang, output := p.Tools.Clang.Path, strings.TrimSuffix(main, filepath.Ext(main))+".bc"
+	command := slices.Concat([]string{clang}, flags, []string{"-emit-llvm", "-c", main})
+	step := steps.Install{Files: files, Commands: [][]string{command}}
+	dir, _, err := p.install(kind, step, []any{command, toolchain.Stamp(append(slices.Clip(libraries), clang))}, output)
+	return filepath.Join(dir, output), err
 }
 
 // A headerFolder holds package headers' files, and two that no pass includes.

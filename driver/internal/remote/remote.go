@@ -57,19 +57,16 @@ func send(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.C
 		return job.Result{}, nil
 	}
 
-	// A server takes a compiler by its name alone. Under -x cuda-cpp-output, a device pass
-	// would silently compile for the host.
-	sent, toIR := *j, []string{"-S", "-emit-llvm"}
+	// Under -x cuda-cpp-output, a device pass would silently compile for the host.
+	toIR := []string{"-S", "-emit-llvm"}
 	wantsIR := slices.Contains(j.Parse.Own, "-emit-llvm")
 	if !wantsIR { // the order of uses can change the machine code
 		toIR = append(toIR, "-Xclang=-emit-llvm-uselists")
 	}
-	sent.Argv = slices.Concat(launcher, []string{filepath.Base(clang.Path)}, flags(j, clang.FrontEnd(j.Argv[1:])),
-		toIR, []string{"-x", "cuda", text, "-o", module})
-	result := run(ctx, &sent)
-	complaints := bytes.Join(launcherLine().FindAll(result.Stderr, -1), nil)
+	args := slices.Concat(flags(j, clang.FrontEnd(j.Argv[1:])), toIR, []string{"-x", "cuda", text, "-o", module})
+	result, complaints := launch(ctx, *j, launcher, clang, args, run)
 	ir, err := os.ReadFile(module)
-	if !result.Succeeded() || err != nil || len(result.Stderr) > len(complaints) {
+	if !result.Succeeded() || err != nil {
 		return job.Result{Err: result.Err}, complaints
 	}
 	if version, _, _ := strings.Cut(j.Context, "\n"); !bytes.Contains(ir, []byte(version)) && !slices.Contains(j.Argv, "-fno-ident") {
@@ -95,9 +92,13 @@ func sendIR(ctx context.Context, j *job.Job, launcher []string, clang *toolchain
 	if err := os.Link(j.Argv[last], text); err != nil {
 		return job.Result{}, nil
 	}
-	sent := *j
-	sent.Argv = slices.Concat(launcher, []string{filepath.Base(clang.Path)}, portable(j.Argv[1:last]), []string{"--language=ir", text}) // distcc keeps -x ir here
-	result := run(ctx, &sent)
+	return launch(ctx, *j, launcher, clang, append(portable(j.Argv[1:last]), "--language=ir", text), run) // distcc keeps -x ir here
+}
+
+// launch runs a job with other arguments. A server takes a compiler by its name alone.
+func launch(ctx context.Context, j job.Job, launcher []string, clang *toolchain.Clang, args []string, run job.Executor) (job.Result, []byte) {
+	j.Argv = slices.Concat(launcher, []string{filepath.Base(clang.Path)}, args)
+	result := run(ctx, &j)
 	complaints := bytes.Join(launcherLine().FindAll(result.Stderr, -1), nil)
 	if !result.Succeeded() || len(result.Stderr) > len(complaints) {
 		return job.Result{Err: result.Err}, complaints

@@ -60,20 +60,10 @@ func give[T any](out *T, value T) error {
 
 var calls = sync.OnceValue(func() abi.Calls {
 	return abi.Join(handleCalls(), transferCalls(), productCalls(), mixedCalls(), descriptorCalls(), matmulCalls(), abi.Calls{
-		"cublasGetStatusName cublasLtGetStatusName":     func(s status) uintptr { return text("CUBLAS_STATUS_" + cmp.Or(statusTexts[s][0], "UNKNOWN")) },
-		"cublasGetStatusString cublasLtGetStatusString": func(s status) uintptr { return text(cmp.Or(statusTexts[s][1], "unknown status")) },
+		"cublasGetStatusName cublasLtGetStatusName":     func(s status) uintptr { return libc.Lasting("CUBLAS_STATUS_" + cmp.Or(statusTexts[s][0], "UNKNOWN")) },
+		"cublasGetStatusString cublasLtGetStatusString": func(s status) uintptr { return libc.Lasting(cmp.Or(statusTexts[s][1], "unknown status")) },
 	})
 })
-
-var texts sync.Map
-
-func text(s string) uintptr {
-	if _, ok := texts.Load(s); !ok {
-		texts.LoadOrStore(s, libc.NewString(s))
-	}
-	address, _ := texts.Load(s)
-	return address.(uintptr)
-}
 
 var convention = abi.Convention{Objects: []abi.Object{abi.ByHandle(findHandle)}}
 

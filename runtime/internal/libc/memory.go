@@ -12,6 +12,7 @@ import "C"
 
 import (
 	"encoding/binary"
+	"sync"
 	"unsafe"
 )
 
@@ -31,6 +32,14 @@ func String(address uintptr) string { return C.GoString(At[C.char](address)) }
 
 // CString returns text with a final NUL, for a call that does not keep it.
 func CString(text string) *byte { return &append([]byte(text), 0)[0] }
+
+var lasting sync.Map
+
+// Lasting returns a C string that is never freed, the same one for the same text.
+func Lasting(text string) uintptr {
+	made, _ := lasting.LoadOrStore(text, sync.OnceValue(func() uintptr { return NewString(text) }))
+	return made.(func() uintptr)()
+}
 
 // NewString returns a C string, for Free.
 func NewString(text string) uintptr { return uintptr(unsafe.Pointer(C.CString(text))) }

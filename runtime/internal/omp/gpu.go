@@ -61,7 +61,7 @@ const (
 
 var maxTeams, teamsThreadLimit = control("omp_get_max_teams"), control("omp_get_teams_thread_limit")
 
-// control reads one of libomp's settings, which a variable or a routine has set. It is zero if neither has.
+// control reads one of libomp's settings, which a variable or a routine has set. If neither has, there is no limit.
 func control(routine string) func() int {
 	get := sync.OnceValue(func() uintptr { return libomp().Symbol(routine) })
 	return func() int {

@@ -4,7 +4,6 @@ import "C"
 
 import (
 	"cmp"
-	"sync"
 	"unsafe"
 
 	"goffload/runtime/internal/cu"
@@ -95,7 +94,7 @@ type property struct {
 
 func constant(value uintptr) func(*interop) uintptr { return func(*interop) uintptr { return value } }
 func text(value string) func(*interop) uintptr {
-	return func(*interop) uintptr { return lasting(value) }
+	return func(*interop) uintptr { return libc.Lasting(value) }
 }
 
 // properties go from -1 down. The numbers and names are those of OpenMP's "Additional Definitions".
@@ -151,23 +150,21 @@ func omp_get_interop_str(object uintptr, id int32, code uintptr) uintptr {
 }
 
 //export omp_get_interop_name
-func omp_get_interop_name(_object uintptr, id int32) uintptr { return lasting(propertyOf(id).name) }
+func omp_get_interop_name(_object uintptr, id int32) uintptr { return textOrNull(propertyOf(id).name) }
 
 //export omp_get_interop_type_desc
 func omp_get_interop_type_desc(_object uintptr, id int32) uintptr {
-	return lasting(propertyOf(id).cType)
+	return textOrNull(propertyOf(id).cType)
 }
 
 //export omp_get_interop_rc_desc
-func omp_get_interop_rc_desc(_object uintptr, code int32) uintptr { return lasting(interopCodes[code]) }
+func omp_get_interop_rc_desc(_object uintptr, code int32) uintptr {
+	return textOrNull(interopCodes[code])
+}
 
-var lastingTexts sync.Map
-
-// lasting returns a C string that is never freed, or null for no text.
-func lasting(text string) uintptr {
+func textOrNull(text string) uintptr {
 	if text == "" {
 		return 0
 	}
-	made, _ := lastingTexts.LoadOrStore(text, sync.OnceValue(func() uintptr { return libc.NewString(text) }))
-	return made.(func() uintptr)()
+	return libc.Lasting(text)
 }
