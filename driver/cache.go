@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"goffload/driver/internal/cache"
+	"goffload/driver/internal/cache/store"
 	"goffload/driver/internal/plan"
 	"goffload/driver/internal/toolchain"
 )
@@ -26,12 +27,12 @@ type CacheState struct {
 // goffload has installed beside it stay, since build trees refer to them.
 func Cache(empty bool) (state CacheState, err error) {
 	if state.Dir, err = toolchain.FindStore(); err == nil && empty {
-		err = cache.Clear(state.Dir)
+		err = store.Clear(state.Dir)
 	}
 	if err != nil {
 		return state, err
 	}
-	state.On, state.Size = cacheIsOn(), cache.Size(state.Dir)
+	state.On, state.Size = cacheIsOn(), store.Size(state.Dir)
 	state.Limit, err = cacheLimit()
 	return state, err
 }
@@ -66,15 +67,22 @@ func openCache(env plan.Environment, stderr io.Writer) (*cache.Cache, error) {
 		return nil, err
 	}
 	s := cache.Settings{Root: root, Limit: limit, Scratch: env.Scratch, Dir: env.Dir, Tools: append(env.Tools.Clang.Files(), self), Variables: variables(toolVariables)}
-	if s.Remote, err = cache.ParseRemote(os.Getenv("GOFFLOAD_REMOTE_STORAGE")); err != nil {
+	s.Remote, err = store.OpenRemote(os.Getenv("GOFFLOAD_REMOTE_STORAGE"), root, stderr)
+	if err != nil {
 		return nil, fmt.Errorf("GOFFLOAD_REMOTE_STORAGE: %w", err)
-	} else if s.Remote != nil {
-		s.Remote.Notices = stderr
 	}
 	if isSet("GOFFLOAD_CACHE_EXPLAIN") {
 		s.Explanations = stderr
 	}
 	return cache.New(s), nil
+}
+
+func (c command) inspectGCC(path string) *toolchain.GCC {
+	root, err := c.env.Tools.Store()
+	if err != nil || c.env.Tools.Self == "" || !cacheIsOn() || c.Has("-###") {
+		return toolchain.InspectGCC(path)
+	}
+	return cache.InspectGCC(root, c.env.Tools.Self, path)
 }
 
 func isSet(variable string) bool { return os.Getenv(variable) != "" && os.Getenv(variable) != "0" }

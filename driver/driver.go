@@ -147,7 +147,7 @@ func (c command) build(ctx context.Context, inv Invocation, env plan.Environment
 		return err
 	}
 	if cached != nil && !c.Has("-###") {
-		env.Tools.Host = cached.Hosts(env.Tools.Host)
+		env.Tools.Host, env.Notes = cached.Hosts(env.Tools.Host), cached.Store
 	}
 	graph, err := plan.Build(c.Request, env)
 	if err == nil && c.Has("-###", "-v") {

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"goffload/driver/internal/cache"
+	"goffload/driver/internal/cache/preamble"
 	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/dedupe"
 	"goffload/driver/internal/diag"
 	"goffload/driver/internal/dialect"
 	"goffload/driver/internal/job"
-	"goffload/driver/internal/kin"
 	"goffload/driver/internal/plan"
 	"goffload/driver/internal/remote"
 	"goffload/driver/internal/slots"
@@ -27,7 +28,7 @@ func executePlainly(ctx context.Context, inv Invocation, graph job.Graph, jobs i
 }
 
 // execute runs a build's graph. A job goes to the cache, nvcc's dialect, the launcher, a slot, the trace
-// and its kin, in that order.
+// and the jobs of its class, in that order.
 func (c command) execute(ctx context.Context, inv Invocation, env plan.Environment, graph job.Graph, cached *cache.Cache) (err error) {
 	var t *trace.Trace
 	if path := c.tracePath(); path != "" {
@@ -36,7 +37,7 @@ func (c command) execute(ctx context.Context, inv Invocation, env plan.Environme
 	}
 	pool := c.pool()
 	uncached := func() job.Executor {
-		run := kin.Share(job.Local(env.Scratch, inv.Stderr))
+		run := dedupe.Share(job.Local(env.Scratch, inv.Stderr))
 		if t != nil {
 			run = t.Running(run)
 		}
@@ -64,7 +65,7 @@ func (c command) execute(ctx context.Context, inv Invocation, env plan.Environme
 		}
 	}
 	switch {
-	case cached.Doubts(graph, results):
+	case preamble.Doubts(graph, results):
 		results = plainly()
 	case isSet("GOFFLOAD_CACHE_VERIFY"):
 		results, err = verify(graph, env.Scratch, results, plainly)

@@ -27,14 +27,14 @@ func (c *command) followHostCompiler() error {
 	if err != nil {
 		return err
 	}
-	gcc := toolchain.InspectGCC(path)
+	gcc := c.inspectGCC(path)
 	c.TolerateWarnings()
 	err = c.AdaptHostFlags(func(flags []string) []string { return c.env.Tools.Clang.GCCOnly(gcc, flags) })
 	if err != nil || gcc == nil || !c.NVCC && !c.Has("-ccbin=") {
 		return err
 	}
 	c.env.GCC = gcc
-	choosesLibrary := func(a cmdline.Arg) bool { return a.BeginsWith([]string{"--gcc-", "--sysroot", "-stdlib"}) }
+	choosesLibrary := func(a cmdline.Arg) bool { return a.Is(cmdline.ChoosesLibrary) }
 	if !gcc.IsClangsChoice() && !slices.ContainsFunc(c.Args, choosesLibrary) {
 		c.Prepend("--gcc-install-dir=" + gcc.Dir)
 	}

@@ -18,7 +18,7 @@ var indexVariables = []struct{ name, register string }{
 // localExpression matches a constant expression whose operand has become an instruction.
 var localExpression = lazy.Regexp(`\b(getelementptr|ptrtoint)((?: [a-z]+)*) \(([^()]*%goffload\.index\.[^()]*)\)`)
 
-// BindIndices stands in for the definitions of threadIdx and its kin, which an optimized module
+// BindIndices stands in for the definitions of threadIdx and the like, which an optimized module
 // in textual IR only declares. As under nvcc, a function that needs the address of one gets a copy on its stack.
 func BindIndices(module []byte) (bound []byte, changed bool) {
 	for _, v := range indexVariables {

@@ -54,7 +54,7 @@ const (
 	baseline = "__MMX__ __SSE__ __SSE2__ __SSE_MATH__ __SSE2_MATH__ __FXSR__"
 )
 
-// extensions matches what -march and its kin add to the baseline.
+// extensions matches what -march and the like add to the baseline.
 var extensions = lazy.Regexp(`^__(S?SSE|AVX|AMX|FMA|F16C|BMI|POPCNT|LZCNT|MOVBE|MOVDIR|XSAVE|CRC32|LAHF|AES|VAES|V?PCLMUL|SHA|ADX|` +
 	`RDRND|RDSEED|RDPID|FSGSBASE|PRFCHW|CLFLUSHOPT|CLWB|GFNI|INVPCID|PKU|RTM|EVEX)\w*__$`)
 

@@ -1,4 +1,4 @@
-// threadIdx and its kin are values. This source gets nvcc's own types; one that only includes the header does not.
+// threadIdx and the like are values. This source gets nvcc's own types; one that only includes the header does not.
 //
 // RUN: %builtin -O2 %s -o %t && %t
 // RUN: echo '#include "%S/Inputs/indices.h"' > %t.cu

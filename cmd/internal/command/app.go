@@ -20,7 +20,7 @@ nvcc's too. With nothing to offload they become clang. Otherwise, these matter m
   --goffload-runtime=go|vendor
                             goffload's runtime, or NVIDIA's and LLVM's
   --goffload-host-macros=all|portable
-                            whether GPU passes see __SSE2__, __AVX2__ and their kin
+                            whether GPU passes see __SSE2__, __AVX2__ and the like
   --goffload-math=auto|libclc|none
                             the library of device math
   --goffload-layout-check=on|off

@@ -1,12 +1,9 @@
 package cache
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,20 +11,23 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"goffload/driver/internal/cache/inputs"
+	"goffload/driver/internal/cache/store"
 	"goffload/driver/internal/depfile"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
 )
 
-// A Command is the whole compile of one source, whose outcome any checkout on any machine can use if it would have the same.
-// Its key and its entries have marks in place of folders. A key has several entries, so that two branches do not evict each other.
+// A Command is the whole compile of one source. Any checkout on any machine can use its outcome if it would have the
+// same, since the key and the outcomes have placeholders for folders.
 type Command struct {
 	*Cache
 	graph   job.Graph
 	places  places
-	key     digest
+	key     store.Digest
 	outputs []output
 	inodes  bool
+	shared  []outcome // what the server has
 }
 
 type output struct {
@@ -35,8 +35,15 @@ type output struct {
 	isDepfile bool
 }
 
-// mostEntries are kept for a key.
-const mostEntries = 6
+// An outcome is what a command did. A key has several, so that two branches do not evict each other.
+type outcome struct {
+	Inputs  inputs.Portable
+	Outputs []store.Blob
+	Stderr  string
+	Only    []string // the folders without which it does not hold
+}
+
+const mostOutcomes = 6
 
 // Command returns nil for a graph that links, or has a job that may do more than it says.
 func (c *Cache) Command(g job.Graph) *Command {
@@ -46,7 +53,8 @@ func (c *Cache) Command(g job.Graph) *Command {
 	}
 	source := g[first].Source
 	cmd := &Command{Cache: c, graph: g, places: c.placesOf(g, source)}
-	cmd.inodes = g[first].Parse.Inodes && !slices.ContainsFunc(g, func(j job.Job) bool { return j.Step == job.Step(steps.NameRegions{}) })
+	renamesRegions := func(j job.Job) bool { return j.Step == job.Step(steps.NameRegions{}) }
+	cmd.inodes = g[first].Parse.Inodes && !slices.ContainsFunc(g, renamesRegions)
 	parts := []any{c.Variables}
 	for _, p := range cmd.places {
 		if p.isProjects {
@@ -63,42 +71,33 @@ func (c *Cache) Command(g job.Graph) *Command {
 			return nil
 		}
 		for _, word := range words {
-			parts = append(parts, cmd.places.hide(word))
+			parts = append(parts, cmd.places.Hide(word))
 		}
 	}
 	contents, err := c.digestOf(source)
-	if cmd.key = hashOf(parts, contents); err != nil || cmd.outputs == nil {
+	if err != nil || cmd.outputs == nil {
 		return nil
 	}
+	cmd.key = store.Hash(parts, contents)
 	return cmd
 }
 
 // describeJob also notes its outputs.
 func (cmd *Command) describeJob(j *job.Job, source string) (words []string, err error) {
-	argv := j.Argv
+	argv := j.Command()
 	if install, ok := j.Step.(steps.Install); ok {
 		argv = slices.Concat(install.Commands...)
 	} else {
 		words = slices.Concat([]string{j.Title(), j.Context, fmt.Sprintf("%#v", j.Step), j.Stdout}, j.Inputs, j.Outputs)
-		isForeign := func(path string) bool {
-			return path != source && !stampOf(path).Type.IsDir() && !slices.ContainsFunc(cmd.places, func(p place) bool { return !p.isProjects && strings.HasPrefix(path, p.path+"/") })
-		}
-		if j.Step == nil && !j.Repeatable || slices.ContainsFunc(j.Inputs, isForeign) || j.Source != source && j.Source != "" {
-			return nil, errors.New("this job may use other files")
-		}
-		for _, path := range j.Outputs {
-			if s := stampOf(path); path == steps.Stdout || s.exists() && !s.isFile() {
-				return nil, errors.New("its output is no plain file")
-			} else if _, isDepfile := j.Step.(steps.MergeDepfiles); !cmd.isTemporary(path) {
-				cmd.outputs = append(cmd.outputs, output{path, isDepfile})
-			}
+		if err := cmd.addOutputs(j, source); err != nil {
+			return nil, err
 		}
 	}
 	for _, word := range argv {
-		_, value, _ := strings.Cut(word, "=")
 		words = append(words, word)
-		for _, path := range []string{word, value} {
-			if path != "" && path[0] != '-' && path != source && !strings.HasPrefix(path, cmd.Root+"/") && !slices.Contains(j.Outputs, path) && stampOf(path).isFile() {
+		for _, path := range inputs.PathsIn(word) {
+			isKnown := path == source || isWithin(path, cmd.Root) || slices.Contains(j.Outputs, path)
+			if !isKnown && !cmd.tracker.IsTemporary(path) && inputs.StampOf(path).IsFile() {
 				words = append(words, cmd.identify(path))
 			}
 		}
@@ -106,84 +105,122 @@ func (cmd *Command) describeJob(j *job.Job, source string) (words []string, err 
 	return words, nil
 }
 
+func (cmd *Command) addOutputs(j *job.Job, source string) error {
+	isForeign := func(path string) bool {
+		isOurs := slices.ContainsFunc(cmd.places, func(p place) bool { return !p.isProjects && isWithin(path, p.path) })
+		return path != source && !isOurs && !inputs.StampOf(path).Type.IsDir()
+	}
+	if j.Step == nil && !j.Repeatable || slices.ContainsFunc(j.Inputs, isForeign) || j.Source != source && j.Source != "" {
+		return errors.New("this job may use other files")
+	}
+	_, isDepfile := j.Step.(steps.MergeDepfiles)
+	for _, path := range j.Outputs {
+		if cmd.tracker.IsTemporary(path) {
+			continue
+		}
+		if s := inputs.StampOf(path); path == steps.Stdout || s.Exists() && !s.IsFile() {
+			return errors.New("its output is no plain file")
+		}
+		cmd.outputs = append(cmd.outputs, output{path, isDepfile})
+	}
+	return nil
+}
+
 // identify tells a tool from another. To share with other machines, that takes its contents, which are read once.
 func (c *Cache) identify(path string) string {
-	s := stampOf(path)
-	if c.Remote == nil || !s.isFile() {
+	s := inputs.StampOf(path)
+	if c.Remote == nil || !s.IsFile() {
 		return fmt.Sprint(s)
 	}
 	topic := fmt.Sprint("contents of ", s)
-	known := c.Noted(topic)
-	if known == "" {
-		contents, err := c.disk.digest(path, s)
-		if known = fmt.Sprint(contents, err); err == nil {
-			c.Note(topic, known)
-		}
+	if known := c.Store.Noted(topic); known != "" {
+		return known
+	}
+	contents, err := c.tracker.Digest(path, s)
+	known := fmt.Sprint(contents, err)
+	if err == nil {
+		c.Store.Note(topic, known)
 	}
 	return known
 }
 
-// Restore writes the command's outputs if it has them, and returns what it printed. It calls install before it looks at any header.
+// Restore writes the command's outputs if it has them, and returns what it printed.
+// Before it gives up it calls install, since a header of goffload's may only be missing.
 func (cmd *Command) Restore(ctx context.Context, install func(job.Graph) bool) (stderr string, ok bool) {
 	installs := slices.DeleteFunc(slices.Clone(cmd.graph), func(j job.Job) bool { return j.Cleanup != job.RemoveNever })
-	holding := func(entries []entry) int {
-		if len(entries) == 0 || installs != nil && !install(installs) {
-			return -1
+	holding := func(outcomes []outcome) int {
+		i := cmd.holding(outcomes)
+		if i < 0 && outcomes != nil && cmd.lacksInstalled(outcomes) && install(installs) {
+			return cmd.holding(outcomes)
 		}
-		installs, cmd.disk.stamps = nil, map[string]stamp{}
-		defer func() { cmd.disk.stamps = nil }()
-		return slices.IndexFunc(entries, cmd.holds)
+		return i
 	}
-	entries, _ := cmd.store.entries(cmd.key) // what is damaged is made again
-	if i := holding(entries); i >= 0 && cmd.write(entries[i]) == nil {
+	local := cmd.local()
+	if i := holding(local); i >= 0 && cmd.write(local[i]) == nil {
 		cmd.explain(nil, "the command's outcome is in the cache")
-		return cmd.places.show(string(entries[i].Stderr)), true
+		return cmd.places.Show(local[i].Stderr), true
 	}
-	shared := cmd.Remote.entries(ctx, cmd.key)
-	if i := holding(shared); i >= 0 && cmd.Remote.fetch(ctx, shared[i].Outputs, &cmd.store) && cmd.write(shared[i]) == nil {
-		cmd.explain(nil, "the command's outcome is on the server")
-		_ = cmd.store.putEntries(cmd.key, newestFirst(shared[i], entries))
-		return cmd.places.show(string(shared[i].Stderr)), true
+	if !cmd.Remote.Load(ctx, cmd.key, &cmd.shared) {
+		cmd.shared = nil
 	}
-	return "", false
+	i := holding(cmd.shared)
+	if i < 0 || !cmd.Remote.Fetch(ctx, cmd.shared[i].Outputs, cmd.Store) || cmd.write(cmd.shared[i]) != nil {
+		return "", false
+	}
+	cmd.explain(nil, "the command's outcome is on the server")
+	_ = cmd.Store.Save(cmd.key, newestFirst(cmd.shared[i], local))
+	return cmd.places.Show(cmd.shared[i].Stderr), true
 }
 
-func newestFirst(e entry, earlier []entry) []entry {
-	earlier = slices.DeleteFunc(slices.Clone(earlier), func(other entry) bool { return other.Reads == e.Reads && slices.Equal(other.Only, e.Only) })
-	return append([]entry{e}, earlier[:min(len(earlier), mostEntries-1)]...)
-}
-
-func (cmd *Command) paths() (all []string) {
-	for _, p := range cmd.places {
-		if p.path != cmd.Scratch {
-			all = append(all, p.path)
-		}
+func (cmd *Command) local() (all []outcome) {
+	if cmd.Store.Load(cmd.key, &all) != nil { // what is damaged is made again
+		return nil
 	}
 	return all
 }
 
-func (cmd *Command) holds(e entry) bool {
-	isHere := func(path string) bool { return slices.Contains(cmd.paths(), path) }
-	if i := slices.IndexFunc(e.Only, func(path string) bool { return !isHere(path) }); i >= 0 {
-		cmd.explain(nil, "an outcome is only for %s, whose path is or may be in the object; -ffile-prefix-map takes that out", e.Only[i])
-		return false
-	}
-	return len(e.Outputs) == len(cmd.outputs) && !slices.ContainsFunc(e.Seen, func(o observation) bool {
-		return cmd.change(o.renamed(cmd.places.show), cmd.inodes, cmd.places.hide) != nil
+func newestFirst(o outcome, earlier []outcome) []outcome {
+	earlier = slices.DeleteFunc(slices.Clone(earlier), func(other outcome) bool {
+		return slices.Equal(other.Inputs.Digest, o.Inputs.Digest) && slices.Equal(other.Only, o.Only)
+	})
+	return append([]outcome{o}, earlier[:min(len(earlier), mostOutcomes-1)]...)
+}
+
+func (cmd *Command) holding(outcomes []outcome) int {
+	defer cmd.tracker.Freeze()()
+	return slices.IndexFunc(outcomes, cmd.holds)
+}
+
+// lacksInstalled reports whether a file that goffload installs was read for an outcome, and is not here.
+func (cmd *Command) lacksInstalled(outcomes []outcome) bool {
+	return slices.ContainsFunc(outcomes, func(o outcome) bool {
+		return slices.ContainsFunc(o.Inputs.Files, func(f inputs.File) bool {
+			path := cmd.places.Show(f.Path)
+			return isWithin(path, cmd.Root) && !inputs.StampOf(path).Exists()
+		})
 	})
 }
 
-func (cmd *Command) write(e entry) error {
-	for i, o := range cmd.outputs {
-		var contents bytes.Buffer
-		if err := cmd.store.read(e.Outputs[i], &contents); err != nil {
+func (cmd *Command) holds(o outcome) bool {
+	for _, path := range o.Only {
+		if !slices.Contains(cmd.paths(), path) {
+			cmd.explain(nil, "an outcome is only for %s, whose path is or may be in the object; -ffile-prefix-map takes that out", path)
+			return false
+		}
+	}
+	return len(o.Outputs) == len(cmd.outputs) && cmd.tracker.ChangeHere(o.Inputs, cmd.inodes, cmd.places) == nil
+}
+
+func (cmd *Command) write(o outcome) error {
+	for i, out := range cmd.outputs {
+		data, err := cmd.Store.Read(o.Outputs[i])
+		if err != nil {
 			return err
 		}
-		data := contents.Bytes()
-		if o.isDepfile {
-			data = []byte(cmd.places.spelled(depfile.Name).show(string(data)))
+		if out.isDepfile {
+			data = []byte(cmd.places.spelled(depfile.Name).Show(string(data)))
 		}
-		if err := renameio.WriteFile(o.path, data, 0o666, renameio.WithTempDir(filepath.Dir(o.path))); err != nil {
+		if err := renameio.WriteFile(out.path, data, 0o666, renameio.WithTempDir(filepath.Dir(out.path))); err != nil {
 			return err
 		}
 	}
@@ -192,135 +229,46 @@ func (cmd *Command) write(e entry) error {
 
 // Keep stores the outcome of a run of the graph that has succeeded.
 func (cmd *Command) Keep(ctx context.Context, stderr string) {
-	e, err := cmd.outcome(stderr)
+	o, err := cmd.outcome(stderr)
 	if err != nil {
 		cmd.explain(nil, "the command as a whole is not kept: %v", err)
 		return
 	}
-	earlier, _ := cmd.store.entries(cmd.key)
-	if cmd.store.putEntries(cmd.key, newestFirst(e, earlier)) == nil {
-		cmd.Remote.share(ctx, cmd.key, e, &cmd.store)
+	if cmd.Store.Save(cmd.key, newestFirst(o, cmd.local())) == nil {
+		cmd.Remote.Share(ctx, cmd.key, newestFirst(o, cmd.shared), o.Outputs, cmd.Store)
 	}
 }
 
-func (cmd *Command) outcome(stderr string) (e entry, err error) {
-	e.Stderr = []byte(cmd.places.hide(stderr))
-	var reads []any
-	read, listed := observation{Found: (&search{}).digest(nil)}, map[string]bool{}
+func (cmd *Command) outcome(stderr string) (o outcome, err error) {
+	var manifests []inputs.Manifest
 	for _, j := range cmd.graph {
-		seen, isKnown := cmd.seen.Load(j.Title())
-		if j.Parse != nil && !isKnown || strings.Contains(stderr, cmd.Scratch) {
-			return e, errVolatile
+		known, isTracked := cmd.manifests.Load(j.Title())
+		if j.Parse != nil && !isTracked || strings.Contains(stderr, cmd.Scratch) {
+			return o, inputs.ErrVolatile
 		}
-		all, _ := seen.([]observation)
-		for _, o := range all {
-			s := cmd.search(o)
-			if s.err != nil || s.digest(strings.Clone) != o.Found {
-				return e, errChanging
-			}
-			hidden := o.renamed(cmd.places.hide)
-			hidden.Found = s.digest(cmd.places.hide)
-			for _, f := range hidden.Files {
-				if !listed[f.Path] { // the passes read much the same
-					listed[f.Path], read.Files, reads = true, append(read.Files, f), append(reads, f.Path, f.Contents)
-				}
-			}
-			hidden.Files = nil
-			e.Seen, reads = append(e.Seen, hidden), append(reads, hidden.Found)
-		}
+		own, _ := known.([]inputs.Manifest)
+		manifests = append(manifests, own...)
 	}
-	e.Seen, e.Reads = append(e.Seen, read), hashOf(reads)
-	if e.Only, err = cmd.boundTo(e.Seen); err != nil {
-		return e, err
+	o.Stderr = cmd.places.Hide(stderr)
+	if o.Inputs, err = cmd.tracker.MakePortable(manifests, cmd.places); err != nil {
+		return o, err
 	}
-	for _, o := range cmd.outputs {
-		data, err := os.ReadFile(o.path)
-		if o.isDepfile {
-			data = []byte(cmd.places.spelled(depfile.Name).hide(string(data)))
-		}
-		b, errPut := cmd.store.putBlob(io.TeeReader(bytes.NewReader(data), &refuser{word: cmd.scratchName()}))
-		if e.Outputs = append(e.Outputs, b); err != nil || errPut != nil {
-			return e, cmp.Or(err, errPut)
-		}
+	if o.Only, err = cmd.boundTo(o.Inputs.Files); err != nil {
+		return o, err
 	}
-	return e, nil
-}
-
-// boundTo returns the folders whose paths may have gone into the outputs. Most show in the machine code or the PTX. But a
-// program can compute with __FILE__ or with a macro, and compressed debug information hides them.
-func (cmd *Command) boundTo(seen []observation) (bound []string, err error) {
-	paths := cmd.paths()
-	bind := func(holds func(path string) bool) {
-		for _, path := range paths {
-			if !slices.Contains(bound, path) && holds(path) {
-				bound = append(bound, path)
-			}
+	for _, out := range cmd.outputs {
+		data, err := os.ReadFile(out.path)
+		if err != nil {
+			return o, err
 		}
+		if out.isDepfile {
+			data = []byte(cmd.places.spelled(depfile.Name).Hide(string(data)))
+		}
+		b, err := cmd.Store.Put(data)
+		if err != nil {
+			return o, err
+		}
+		o.Outputs = append(o.Outputs, b)
 	}
-	var naming []string
-	for _, o := range seen {
-		for _, f := range o.Files {
-			path := cmd.places.show(f.Path)
-			if !slices.ContainsFunc(cmd.places, func(p place) bool { return p.isProjects && strings.HasPrefix(f.Path, p.mark) }) && filepath.IsAbs(path) {
-				continue
-			}
-			t, errText := cmd.disk.text(path, stampOf(path))
-			if err = cmp.Or(err, errText); t.namesFile {
-				naming = append(naming, path)
-			}
-		}
-	}
-	for _, j := range cmd.graph {
-		for i, word := range j.Argv {
-			bind(func(path string) bool {
-				isMacro := strings.HasPrefix(word, "-D") || i > 0 && j.Argv[i-1] == "-D"
-				return isMacro && !strings.HasPrefix(word, "-D__GOFFLOAD") && strings.Contains(word, path) || strings.HasPrefix(word, "-gz") || cmd.mapsPart(word, path)
-			})
-		}
-		if j.Parse != nil && slices.ContainsFunc(j.Argv, digestsPath) {
-			bind(func(path string) bool { return isWithin(j.Source, path) })
-		}
-		if j.Parse != nil && naming != nil {
-			bind(func(path string) bool { return cmd.isNamed(path, seen) && !isMapped(path, j.Argv) })
-		}
-		for _, path := range j.Outputs {
-			if j.Cleanup == job.RemoveNever || path == j.Stdout || slices.Contains([]string{".ll", ".bc", ".d", ".rsp"}, filepath.Ext(path)) && cmd.isTemporary(path) || slices.Contains(cmd.outputs, output{path, true}) {
-				continue
-			}
-			data, errRead := os.ReadFile(path)
-			bind(func(path string) bool { return bytes.Contains(data, []byte(path)) })
-			err = cmp.Or(err, errRead)
-		}
-	}
-	return bound, err
-}
-
-// digestsPath reports whether an option has clang name symbols after a digest of the source's path, as it is spelled.
-func digestsPath(word string) bool {
-	return word == "-fgpu-rdc" || word == "-funique-internal-linkage-names"
-}
-
-// isNamed reports whether a folder of the project's is in the path of a file that was read.
-func (cmd *Command) isNamed(dir string, seen []observation) bool {
-	p := cmd.places[slices.IndexFunc(cmd.places, func(p place) bool { return p.path == dir })]
-	return p.isProjects && slices.ContainsFunc(seen, func(o observation) bool {
-		return slices.ContainsFunc(o.Files, func(f file) bool { return strings.HasPrefix(f.Path, p.mark) })
-	})
-}
-
-// mapsPart reports whether an option replaces only the beginning of a folder's path. The rest may then be in the object.
-// If that beginning is a place too, the key has the rest.
-func (cmd *Command) mapsPart(word, dir string) bool {
-	_, rest, isMap := strings.Cut(word, "-prefix-map=")
-	old, _, _ := strings.Cut(rest, "=")
-	return isMap && old != dir && strings.HasPrefix(dir, old) && !slices.Contains(cmd.paths(), old)
-}
-
-// isMapped reports whether __FILE__ has something else in place of a folder. What is put there is in the key, and shows in the object.
-func isMapped(dir string, argv []string) bool {
-	return slices.ContainsFunc(argv, func(word string) bool {
-		option, rest, _ := strings.Cut(word, "=")
-		old, _, _ := strings.Cut(rest, "=")
-		return (option == "-ffile-prefix-map" || option == "-fmacro-prefix-map") && isWithin(old, dir)
-	})
+	return o, nil
 }

@@ -1,40 +1,53 @@
 package cache
 
 import (
-	"bytes"
-	"encoding/gob"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"goffload/driver/internal/cache/inputs"
 	"goffload/driver/internal/toolchain"
 )
+
+// A hostAnswer holds until the machine is restarted, or a folder changes in which clang could find another GCC or
+// configuration.
+type hostAnswer struct {
+	Host    toolchain.Host
+	Folders []inputs.File
+}
 
 // Hosts remembers how clang compiles for the host, which takes longer to ask than a whole
 // build that has nothing to do.
 func (c *Cache) Hosts(ask func(args []string) toolchain.Host) func(args []string) toolchain.Host {
-	return func(args []string) (h toolchain.Host) {
-		if c.recall("host", args, &h) {
-			return h
+	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	if err != nil {
+		return ask
+	}
+	return func(args []string) toolchain.Host {
+		var known hostAnswer
+		key := c.Store.Key("host", c.Dir, boot, os.Getenv("PATH"), args)
+		if c.Store.Load(key, &known) == nil && c.tracker.IsUnchanged(known.Folders) {
+			return known.Host
 		}
-		started := time.Now()
-		if h = ask(args); len(h.CDirs) > 0 && !strings.Contains(h.Identity, "Configuration file") {
-			c.remember("host", args, h, withParents(slices.Concat(h.CXXDirs, h.CDirs)), started)
+		asked := time.Now()
+		a := hostAnswer{Host: ask(args)}
+		found := withParents(slices.Concat(a.Host.CXXDirs, a.Host.CDirs))
+		var areSettled bool
+		a.Folders, areSettled = stampAll(slices.Concat(found, toolchain.ConfigurationDirs(), []string{"/opt/rh"}), asked)
+		if areSettled && len(a.Host.CDirs) > 0 && !strings.Contains(a.Host.Identity, "Configuration file") {
+			_ = c.Store.Save(key, a)
 		}
-		return h
+		return a.Host
 	}
 }
 
-// Note keeps a text for later builds.
-func (c *Cache) Note(topic, text string) {
-	_ = c.store.putEntry(c.hashAnywhere("note", topic), entry{Stdout: []byte(text)})
-}
-
-// Noted returns it, or nothing.
-func (c *Cache) Noted(topic string) string {
-	e, _ := c.store.entry(c.hashAnywhere("note", topic))
-	return string(e.Stdout)
+// stampAll also reports whether none may have changed since a program was asked about them.
+func stampAll(paths []string, asked time.Time) (files []inputs.File, areSettled bool) {
+	for _, path := range paths {
+		files = append(files, inputs.File{Path: path, Stamp: inputs.StampOf(path)})
+	}
+	return files, !slices.ContainsFunc(files, func(f inputs.File) bool { return f.Stamp.Since(asked) })
 }
 
 // withParents adds the folders on the way to each path, where another GCC would appear.
@@ -42,33 +55,9 @@ func withParents(paths []string) (all []string) {
 	seen := map[string]bool{}
 	for _, path := range paths {
 		for ; path != "" && !seen[path]; path = path[:max(0, strings.LastIndex(path, "/"))] {
-			seen[path], all = true, append(all, path)
+			seen[path] = true
+			all = append(all, path)
 		}
 	}
 	return all
-}
-
-// remember keeps what clang's driver has found on this machine, until that is restarted or a watched path changes.
-func (c *Cache) remember(kind string, question []string, answer any, watched []string, asked time.Time) {
-	var o observation
-	for _, path := range slices.Concat(watched, toolchain.ConfigurationDirs(), []string{"/opt/rh"}) {
-		o.Folders = append(o.Folders, file{Path: path, Stamp: stampOf(path)})
-	}
-	var encoded bytes.Buffer
-	if key, err := c.questionKey(kind, question); err == nil && gob.NewEncoder(&encoded).Encode(answer) == nil &&
-		!slices.ContainsFunc(o.Folders, func(f file) bool { return f.Stamp.since(asked) }) {
-		_ = c.store.putEntry(key, entry{Seen: []observation{o}, Stdout: encoded.Bytes()})
-	}
-}
-
-// recall reports whether there is an answer that still holds.
-func (c *Cache) recall(kind string, question []string, answer any) bool {
-	key, errKey := c.questionKey(kind, question)
-	e, err := c.store.entry(key)
-	return errKey == nil && err == nil && c.disk.isUnchanged(e.Seen[0].Folders) && gob.NewDecoder(bytes.NewReader(e.Stdout)).Decode(answer) == nil
-}
-
-func (c *Cache) questionKey(kind string, question []string) (digest, error) {
-	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	return c.hash(kind, boot, os.Getenv("PATH"), question), err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"goffload/driver/internal/cache/inputs"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
 )
@@ -46,7 +47,7 @@ func (c *Cache) placesOf(g job.Graph, source string) (all places) {
 // checkoutOf guesses, and a wrong guess only costs a miss.
 func (c *Cache) checkoutOf(source string) string {
 	has := func(dir string, names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return stampOf(dir + "/" + name).exists() })
+		return slices.ContainsFunc(names, func(name string) bool { return inputs.StampOf(dir + "/" + name).Exists() })
 	}
 	found := ""
 	for dir := filepath.Dir(source); dir != "/"; dir = filepath.Dir(dir) {
@@ -67,7 +68,7 @@ func (c *Cache) narrow(checkout, source string, g job.Graph) string {
 		if j.Parse == nil {
 			continue
 		}
-		for _, word := range j.Argv {
+		for _, word := range j.Command() {
 			_, rest, isNamed := strings.Cut(word, checkout)
 			rest, _, _ = strings.Cut(rest, "=")
 			path := checkout + rest
@@ -94,9 +95,12 @@ func (all places) around(inner place) string {
 
 func isWithin(path, dir string) bool { return strings.HasPrefix(path+"/", dir+"/") }
 
-// hide puts the marks for the paths, where those are whole.
-func (all places) hide(text string) string {
+// Hide puts the marks for the paths, where those are whole.
+func (all places) Hide(text string) string {
 	for _, p := range all {
+		if !strings.Contains(text, p.path) {
+			continue
+		}
 		parts := strings.Split(text, p.path)
 		var out strings.Builder
 		for i, part := range parts {
@@ -114,7 +118,8 @@ func (all places) hide(text string) string {
 	return text
 }
 
-func (all places) show(text string) string {
+// Show puts the paths back.
+func (all places) Show(text string) string {
 	for i := 0; i < len(all) && strings.Contains(text, "\x00"); i++ {
 		text = strings.ReplaceAll(text, all[i].mark, all[i].path)
 	}
@@ -128,19 +133,4 @@ func (all places) spelled(spell func(string) string) places {
 		all[i].path = spell(all[i].path)
 	}
 	return all
-}
-
-// renamed returns an observation with other paths.
-func (o observation) renamed(rename func(string) string) observation {
-	for _, files := range []*[]file{&o.Files, &o.Probed, &o.Folders} {
-		*files = slices.Clone(*files)
-		for i := range *files {
-			(*files)[i].Path = rename((*files)[i].Path)
-		}
-	}
-	o.Roots = slices.Clone(o.Roots)
-	for i := range o.Roots {
-		o.Roots[i] = rename(o.Roots[i])
-	}
-	return o
 }

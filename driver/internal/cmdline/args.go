@@ -28,8 +28,7 @@ type Arg struct {
 	// Runtime is the language whose runtime library this names, if it names one.
 	Runtime target.Language
 
-	besideOutput bool
-	origin       origin
+	origin origin
 }
 
 // A Command is a parsed command line.
@@ -67,10 +66,11 @@ func Parse(words []string, asNVCC bool) (*Command, error) {
 
 func parse(words []string, asNVCC bool) (c *Command, err error) {
 	c = &Command{NVCC: asNVCC, NVCCOptions: asNVCC}
-	nvcc := indexNVCC(nvccOnly)
+	index := onlyIndex
 	if asNVCC {
-		nvcc = indexNVCC(nvccOnly, nvccReadings)
+		index = wholeIndex
 	}
+	nvcc := index()
 	language, onlyInputs := "", false
 	for len(words) > 0 {
 		word := words[0]
@@ -116,7 +116,7 @@ func (c *Command) next(words []string, nvcc nvccIndex) (args []Arg, count int, e
 	if err != nil {
 		return nil, 0, err
 	}
-	if c.NVCC && !strings.HasPrefix(a.Name, "-X") { // -Xarch_device and its kin say themselves where an option goes
+	if c.NVCC && !strings.HasPrefix(a.Name, "-X") { // -Xarch_device and its like say themselves where an option goes
 		return withOrigin(unwrap(a), forHost), len(a.Words), nil
 	}
 	return unwrap(a), len(a.Words), nil
@@ -131,7 +131,7 @@ func canonicalType(language string) string {
 
 func parseOption(words []string) (Arg, error) {
 	o, name := match(words[0])
-	a := Arg{Name: cmp.Or(o.as, name), Value: words[0][len(name):], To: o.to, besideOutput: o.besideOutput}
+	a := Arg{Name: cmp.Or(o.as, name), Value: words[0][len(name):], To: o.to}
 	count := map[form]int{separate: 1, joinedAndSeparate: 1, twoValues: 2, threeValues: 3}[o.form]
 	if o.form == joinedOrSeparate && a.Value == "" {
 		count = 1
@@ -158,11 +158,6 @@ func FamilyOf(triple string) (target.Family, bool) {
 // Reaches reports whether a job of that kind, for that architecture, gets the option.
 func (a Arg) Reaches(kind target.Kinds, arch target.Arch) bool {
 	return a.To.Has(kind) && (a.Only == target.Arch{} || a.Only == arch || a.Only == target.Arch{Family: arch.Family})
-}
-
-// BeginsWith reports whether the option is spelled with one of the prefixes.
-func (a Arg) BeginsWith(prefixes []string) bool {
-	return len(a.Words) > 0 && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(a.Words[0], prefix) })
 }
 
 // For returns the options that a job gets, in order.
@@ -199,9 +194,3 @@ func (c *Command) Last(names ...string) Arg {
 
 // Has reports whether any of the options is present.
 func (c *Command) Has(names ...string) bool { return c.Last(names...).Name != "" }
-
-// WritesBesideOutput reports whether the host pass names other files after its
-// output, which therefore cannot be a temporary.
-func (c *Command) WritesBesideOutput() bool {
-	return slices.ContainsFunc(c.Args, func(a Arg) bool { return a.besideOutput })
-}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"goffload/internal/target"
 )
@@ -21,8 +22,13 @@ type nvccMatch struct {
 // An nvccIndex has the rows of some tables by their names.
 type nvccIndex map[string][]*nvccOption
 
+var (
+	onlyIndex  = sync.OnceValue(func() nvccIndex { return indexNVCC(nvccOnly) })
+	wholeIndex = sync.OnceValue(func() nvccIndex { return indexNVCC(nvccOnly, nvccReadings) })
+)
+
 func indexNVCC(tables ...[]nvccOption) nvccIndex {
-	index := nvccIndex{}
+	index := make(nvccIndex, 3*len(nvccOnly))
 	for _, table := range tables {
 		for i := range table {
 			for name := range strings.FieldsSeq(table[i].names) {

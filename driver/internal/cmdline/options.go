@@ -55,8 +55,6 @@ type option struct {
 	to    target.Kinds
 	// as is the name that the driver knows them by, if not their own.
 	as string
-	// besideOutput options have the host pass write a file named after its output.
-	besideOutput bool
 }
 
 // options has every option of clang 19 to 22 whose value can be a word of its
@@ -174,8 +172,8 @@ var options = []option{
 	{names: "-pg -p", to: host},
 
 	// Files that the host pass writes besides its output.
-	{names: "--coverage -coverage -ftest-coverage -fprofile-arcs -fstack-usage", to: host, besideOutput: true},
-	{names: "-gsplit-dwarf -fsave-optimization-record -save-stats", form: joined, to: host, besideOutput: true},
+	{names: "--coverage -coverage -ftest-coverage -fprofile-arcs -fstack-usage", to: host},
+	{names: "-gsplit-dwarf -fsave-optimization-record -save-stats", form: joined, to: host},
 	{names: "-serialize-diagnostics --serialize-diagnostics", form: separate, to: target.HostPasses},
 
 	// Linking.

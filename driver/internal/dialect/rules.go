@@ -81,7 +81,7 @@ var rules = []rule{
 		advice:  "remove __device__",
 	},
 	{
-		accepts: "a further declaration of threadIdx or its kin",
+		accepts: "a further declaration of threadIdx or the like",
 		message: lazy.Regexp(`^redeclaration of '(threadIdx|blockIdx|blockDim|gridDim)' with a different type`),
 		edit:    (*pass).dropRedeclaration,
 		advice:  "remove it",

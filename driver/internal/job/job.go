@@ -7,8 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-
-	"goffload/driver/internal/pch"
 )
 
 // A Job is a command, or a step that goffload performs itself. It runs after
@@ -18,8 +16,9 @@ type Job struct {
 	// Source and Target say what its diagnostics are about: "a.cu" and "sm_80".
 	Source, Target string
 
-	Argv []string
-	Env  []string // added to goffload's own
+	// A command is in Clang if it is a pass, and else in Argv.
+	Clang Clang
+	Argv  []string
 	// Stdout is the output that receives what the command prints, if any.
 	Stdout string
 	// Keeps chooses the lines of what it prints that are of use, if not all are.
@@ -37,67 +36,39 @@ type Job struct {
 	Context string
 	Parse   *Parse
 	Dialect *Dialect
-	// OnlyLinks says that clang does nothing but run a linker, with a command that depends only on
-	// its arguments and on what is installed.
-	OnlyLinks bool
 	// FromSource is run too if a job that reads IR has anything to report, since it can say where in the source the fault is.
 	FromSource *Job
-	// Travels says that another machine could run it. It reads nothing but textual IR, which is its last argument.
+	// Travels says that another machine could run it: a pass over CUDA, or a command
+	// that reads nothing but the textual IR which is its last argument.
 	Travels bool
-	Kin     *Kin
+	Class   *Class
 	// Divide is called once the inputs are there. Any jobs that it returns run in this one's place.
 	Divide func() (Graph, error)
 	// Divides says when and how, for -###.
 	Divides string
 }
 
-// Kin marks a job that optimizes a GPU's IR or makes PTX of it. Those of one group would
+// A Class holds jobs that optimize a GPU's IR or make PTX of it, and would
 // write the same for the same IR, but for the name of the architecture.
-type Kin struct{ Group, Arch string }
+type Class struct{ Name, Arch string }
 
-// Dialect marks a pass over CUDA, which is to accept what nvcc does.
-type Dialect struct {
-	Device      bool
-	NVCC        bool // the command is read as nvcc's
-	Relocatable bool
-	Quiet       bool // as for -w
-	SystemDirs  []string
-}
-
-// A Parse describes a job in which clang reads a source, which is its last argument.
-type Parse struct {
-	// Argv is the part of the job's that any source could share, and Own the rest but for its files.
-	Argv, Own []string
-	Forced    []string // the names given to -include
-	UserDirs  []string // and to -I
-	QuoteDirs []string // and to -iquote
-	Sysroot   string
-
-	Depfile     string // among the outputs, if it writes one
-	OmitsSystem bool   // as for -MMD
-
-	// Inodes are in the names of OpenMP's kernels, so a copy of a file is not as good as the file.
-	Inodes bool
-	// Precompile says that the options allow a precompiled header. Headers decides which ones may be in it.
-	Precompile bool
-	// HidesPaths says that nothing in its output tells a header's relative path from the absolute one that a precompiled header has.
-	HidesPaths bool
-	Headers    pch.Pass
-	Prelude    bool // Argv has clang read a great deal before the source
-	Travels    bool // another machine could compile it
-}
-
-// DepfileOption returns the one that the user gave, or would have to.
-func (p *Parse) DepfileOption() string {
-	if p.OmitsSystem {
-		return "-MMD"
+// Command returns the words of one that is no step.
+func (j *Job) Command() []string {
+	if j.Clang.Program != "" {
+		return j.Clang.Argv()
 	}
-	return "-MD"
+	return j.Argv
 }
 
-// With returns a command with more flags before its last argument.
+// With returns a pass with more flags.
 func (j Job) With(flags ...string) *Job {
-	j.Argv = slices.Insert(slices.Clone(j.Argv), len(j.Argv)-1, flags...)
+	j.Clang.Added = slices.Concat(j.Clang.Added, flags)
+	return &j
+}
+
+// As returns the job with another command.
+func (j Job) As(argv []string) *Job {
+	j.Clang, j.Argv = Clang{}, argv
 	return &j
 }
 
@@ -166,7 +137,7 @@ func (g Graph) Print(w io.Writer) error {
 			out.WriteString("; " + policy)
 		}
 		if j.Step == nil {
-			fmt.Fprintf(&out, "\n%s", quote(j.Argv))
+			fmt.Fprintf(&out, "\n%s", quote(j.Command()))
 			if j.Stdout != "" {
 				out.WriteString(" >" + quote([]string{j.Stdout}))
 			}
@@ -189,9 +160,8 @@ func (j *Job) policies() (all []string) {
 	}{
 		{j.Repeatable, "cached"},
 		{j.Repeatable && j.Parse != nil && j.Parse.Precompile, "with precompiled headers"},
-		{j.Kin != nil, "shared among architectures"},
-		{j.Travels || j.Parse != nil && j.Parse.Travels, "through the launcher"},
-		{j.OnlyLinks, "without clang once its linker's command is known"},
+		{j.Class != nil, "shared among architectures"},
+		{j.Travels, "through the launcher"},
 		{j.FromSource != nil, "again from the source if it reports anything"},
 		{j.Divide != nil, j.Divides},
 	} {

@@ -70,18 +70,18 @@ func (run Executor) limited(limit int) Executor {
 }
 
 // ranks say which of the jobs that are ready goes first. The passes do, so that the short jobs after
-// them can fill the gaps at the end. Among either, those go last that may find their kin finished.
+// them can fill the gaps at the end. Among either, those go last that may find another of their class finished.
 func (g Graph) ranks() []int {
 	ranks, begun := make([]int, len(g)), map[string]bool{}
 	for i, j := range g {
 		if ranks[i] = i; j.Parse == nil {
 			ranks[i] += 2 * len(g)
 		}
-		if j.Kin != nil {
-			if begun[j.Kin.Group] {
+		if j.Class != nil {
+			if begun[j.Class.Name] {
 				ranks[i] += len(g)
 			}
-			begun[j.Kin.Group] = true
+			begun[j.Class.Name] = true
 		}
 	}
 	return ranks
@@ -157,7 +157,7 @@ func Local(scratch string, notices io.Writer) Executor {
 		case j.Keeps != nil:
 			err = sh.sift(ctx, j)
 		default:
-			err = sh.Run(ctx, "", j.Env, j.Argv)
+			err = sh.Run(ctx, "", nil, j.Command())
 		}
 		if j.Stdout != "" {
 			err = errors.Join(err, os.WriteFile(j.Stdout, sh.Stdout.Bytes(), 0o666))

@@ -46,7 +46,7 @@ func (sh *Shell) sift(ctx context.Context, j *Job) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, all.Close(), os.Remove(all.Name())) }()
-	if err := sh.run(ctx, "", j.Env, j.Argv, all); err != nil {
+	if err := sh.run(ctx, "", nil, j.Command(), all); err != nil {
 		return err
 	}
 	lines := bufio.NewScanner(io.NewSectionReader(all, 0, math.MaxInt64))

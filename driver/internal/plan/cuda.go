@@ -45,7 +45,7 @@ func (p *planner) cudaPasses(s *source, targets cudaTargets, toolkit cudaToolkit
 	for i, code := range targets.codes {
 		c := newPass("--cuda-device-only", code).with(device...)
 		c.flags = append(append(c.flags, "-Wno-pass-failed"), macros.ArchFlags(code.Arch)...)
-		if c.arch, c.label, c.hasKin = code.Arch, targets.label(i), targets.hasKin(i); p.Has("-lineinfo") && p.debug(c) == bundler.Lines {
+		if c.arch, c.label, c.isAlike = code.Arch, targets.label(i), targets.isAlike(i); p.Has("-lineinfo") && p.debug(c) == bundler.Lines {
 			c = c.with("-gline-directives-only")
 		}
 		devices = append(devices, p.withOurMath(c, p.hostOf(s)))
@@ -114,11 +114,9 @@ func (p *planner) unit(s *source) string {
 		words = append(words, a.Words...)
 	}
 	text := strings.Join(words, "\x00")
-	for _, a := range slices.Backward(p.Args) {
-		if mapping, isMap := strings.CutPrefix(a.Words[0], "-ffile-prefix-map="); isMap {
-			if old, replacement, _ := strings.Cut(mapping, "="); filepath.IsAbs(old) {
-				text = strings.ReplaceAll(text, old, replacement)
-			}
+	for _, m := range slices.Backward(cmdline.PathUsesOf(words).FileMaps()) {
+		if filepath.IsAbs(m.Old) {
+			text = strings.ReplaceAll(text, m.Old, m.New)
 		}
 	}
 	var contents []byte

@@ -73,7 +73,7 @@ func (p *planner) linkCUDA(l *linkPlan, object string) (err error) {
 func (p *planner) linkModules(l *linkPlan, f *fatbinary) ([]string, error) {
 	var c pass
 	for i, code := range f.codes {
-		c = pass{source: f.source, arch: code.Arch, label: f.label(i), hasKin: f.hasKin(i)}
+		c = pass{source: f.source, arch: code.Arch, label: f.label(i), isAlike: f.isAlike(i)}
 		if err := p.addImages(f, i, c, p.joinBitcode(c, p.gather(l, c, p.Linked.CUDACode))); err != nil {
 			return nil, err
 		}

@@ -78,13 +78,13 @@ func (t cudaTargets) label(i int) string {
 }
 
 // alike are the architectures between which LLVM's optimizer and code generator make no difference. The newer
-// ones have only more intrinsics, which the front end refuses for the older. See testsuite/speed/kin.test.
+// ones have only more intrinsics, which the front end refuses for the older. See testsuite/speed/dedupe.test.
 var alike = []string{"sm_80", "sm_86", "sm_87", "sm_89"}
 
-// hasKin reports whether one of the codes is alike to another.
-func (t cudaTargets) hasKin(i int) bool {
-	isAlike := func(code cmdline.Code) bool { return slices.Contains(alike, code.Arch.Name) }
-	return isAlike(t.codes[i]) && (slices.ContainsFunc(t.codes[:i], isAlike) || slices.ContainsFunc(t.codes[i+1:], isAlike))
+// isAlike reports whether one of the codes is alike to another.
+func (t cudaTargets) isAlike(i int) bool {
+	isListed := func(code cmdline.Code) bool { return slices.Contains(alike, code.Arch.Name) }
+	return isListed(t.codes[i]) && (slices.ContainsFunc(t.codes[:i], isListed) || slices.ContainsFunc(t.codes[i+1:], isListed))
 }
 
 func (t cudaTargets) namedGPUs() string {

@@ -104,7 +104,10 @@ func (p *planner) installWrappers(arch target.Arch, math toolchain.Math) (string
 	flags := slices.Concat(libraryFlags(arch), steps.LinkFlags(math.Libraries), []string{
 		"-w", "-O2", "-fno-builtin", "-ffp-contract=off", "-Xclang", "-disable-llvm-passes",
 	})
-	return p.installBitcode("math", map[string][]byte{"wrappers.c": math.Provider.Wrappers()}, "wrappers.c", flags, math.Libraries...)
+	files := generatorOf(fmt.Sprint("wrappers for ", math.Provider), func() map[string][]byte {
+		return map[string][]byte{"wrappers.c": math.Provider.Wrappers()}
+	})
+	return p.installBitcode("math", files, "wrappers.c", flags, math.Libraries...)
 }
 
 const flushToZero = "-fgpu-flush-denormals-to-zero"
@@ -140,7 +143,7 @@ func (p *planner) generate(c pass, module, output string, strict bool, action ..
 	}
 	j := p.repeatable(p.command(c.source, "generate code", args, []string{bound, flags}, fileOutputs(output)...), c.source)
 	if j.Target = c.target(); slices.Contains(action, "-S") && strings.HasPrefix(output, p.Scratch) {
-		p.markKin(j, c)
+		p.classify(j, c)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
@@ -29,18 +28,10 @@ func (p *planner) hostObject(s *source) string {
 	return s.temp(".host.o")
 }
 
-// survivesBitcode lists, by how they begin, the usual options with which clang gives the same object
-// in two runs as in one. Sanitizers and fast math do not. With -g, any edit would change the bitcode.
-var survivesBitcode = strings.Fields(`
-	-D -U -I -isystem -iquote -idirafter -include -std= -stdlib= -pthread -W -w -pedantic -O1 -O2 -O3 -Os -Oz
-	-fPIC -fpic -fPIE -fpie -fvisibility -fopenmp -fexceptions -fno-exceptions -fno-rtti -fno-strict-aliasing -fwrapv
-	-ffunction-sections -fdata-sections -fno-omit-frame-pointer -fstack-protector -fstack-clash-protection -fcf-protection
-	--gcc-install-dir= -fgpu-flush- -fgpu-approx- -ffile-prefix-map= -fcolor-diagnostics -fdiagnostics-color -m64 -march= -mtune= -msse -mavx -mfma`)
-
 // splitsHost reports whether a CUDA host pass leaves optimization to another job, which the cache
 // can answer after an edit to a kernel. A launcher could not take that job.
 func (p *planner) splitsHost(host pass) bool {
-	spoils := func(a cmdline.Arg) bool { return a.Reaches(host.kind(), host.arch) && !a.BeginsWith(survivesBitcode) }
+	spoils := func(a cmdline.Arg) bool { return a.Reaches(host.kind(), host.arch) && !a.Is(cmdline.SurvivesBitcode) }
 	return p.Optimized(host.kind(), host.arch) && p.Launcher == nil && !p.reachesOutside && !slices.ContainsFunc(p.Args, spoils)
 }
 

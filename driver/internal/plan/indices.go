@@ -12,7 +12,7 @@ import (
 // have a blockDim and a gridDim of their own, so a mere mention of those does not count.
 var wholeIndex = lazy.Regexp(`\b(threadIdx|blockIdx)\s*[;,:)}]|(\bextern\b.*|decltype\s*\(+\s*|\bauto\b[^=;]*=\s*)\b(blockDim|gridDim)\s*[;,)]`)
 
-// indexTypes gives threadIdx and its kin exactly nvcc's types in a source that uses one as a whole.
+// indexTypes gives threadIdx and the like exactly nvcc's types in a source that uses one as a whole.
 // Others keep the derived types of goffload/index_variables.h, which spare a second run of the optimizer.
 func (p *planner) indexTypes(s *source) []string {
 	path := s.Path

@@ -102,7 +102,7 @@ func (p *planner) finishLink(l *linkPlan) error {
 	output := p.Program()
 	// They come first, since the runtime may be an archive.
 	argv := slices.Concat(p.mode(l.cxx), registrations, l.args, []string{"-o", output})
-	p.onlyLinks(p.command(nil, "link", argv, append(l.needs, registrations...), output)).Cleanup = job.RemoveIfStarted
+	p.command(nil, "link", argv, append(l.needs, registrations...), output).Cleanup = job.RemoveIfStarted
 	if path := p.LinkerDepfile(); path != "" {
 		p.step(nil, "depfile", steps.DropTemporaries{}, []string{path, output}, path)
 	}
@@ -114,7 +114,7 @@ func (p *planner) finishLink(l *linkPlan) error {
 func (p *planner) addRuntimes(l *linkPlan) error {
 	if l.cuda {
 		toolkit, err := p.Tools.CUDA()
-		if err == nil && toolkit != nil { // for cuBLAS and its kin, as under nvcc
+		if err == nil && toolkit != nil { // for cuBLAS and the like, as under nvcc
 			var placed cudaToolkit
 			placed, err = p.placeToolkit(toolkit)
 			for _, dir := range placed.libDirs {
@@ -188,7 +188,7 @@ func (p *planner) gather(l *linkPlan, c pass, code Relocatable) string {
 	if files, step.Trial = append(files, code.Files...), code.InArchive && !p.Has("-dlink"); step.Trial {
 		if l.trial == "" {
 			l.trial = p.temp("trial")
-			p.onlyLinks(p.command(nil, "choose archive members", append(p.trialArgs(l), "-o", l.trial), l.needs, l.trial))
+			p.command(nil, "choose archive members", append(p.trialArgs(l), "-o", l.trial), l.needs, l.trial)
 		}
 		files = append(files, l.trial)
 	}

@@ -34,10 +34,10 @@ func (p *planner) openCL(s *source) error {
 	}
 	flags := append(p.openCLFlags(s), "--target=spir64")
 	p.runPass(pass{source: s, file: file, flags: flags}, "", "-w", "-E", "-dI")
-	expand := steps.ExpandIncludes{SearchPath: search, Preprocess: p.takeBack().Argv}
+	expand := steps.ExpandIncludes{SearchPath: search, Preprocess: p.takeBack().Command()}
 	_, expand.Defined = p.openCLMacros()
 	p.step(s, "expand includes", expand, []string{file}, expanded, rule)
-	if p.depfileFlags() != nil {
+	if p.depfileOption() != "" {
 		s.depfiles = []string{rule}
 	}
 

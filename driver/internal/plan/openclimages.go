@@ -95,5 +95,5 @@ func (p *planner) openCLForGPU(c pass, gate string) error {
 func (p *planner) installOpenCLLibrary() (string, error) {
 	flags := slices.Concat(openCLTarget(target.PortablePTX), p.featuresFor(target.PortablePTX, "CL3.0"),
 		strings.Fields("-cl-std=CL3.0 -cl-no-stdinc -include opencl-c.h -w -O2 -Xclang -disable-llvm-passes"))
-	return p.installBitcode("opencl", linker.OpenCLLibrary(), "library.cl", flags)
+	return p.installBitcode("opencl", generatorOf("OpenCL's library", linker.OpenCLLibrary), "library.cl", flags)
 }

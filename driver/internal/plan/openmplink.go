@@ -76,7 +76,7 @@ func (p *planner) linkCPUDevice(l *linkPlan, c pass, list, image string) error {
 	}
 	args := slices.Concat(p.mode(l.cxx), flags, p.For(cmdline.CPUImage, target.CPUDevice), []string{"@" + list, support}, libomp,
 		[]string{"-Wl,--as-needed", "-lm", "-latomic", "-o", image})
-	p.onlyLinks(p.command(nil, "link device code", args, []string{list, support}, image)).Target = c.target()
+	p.command(nil, "link device code", args, []string{list, support}, image).Target = c.target()
 	return nil
 }
 
@@ -95,7 +95,8 @@ func (p *planner) linkGPU(c pass, list, image string) error {
 	case toolkit != nil:
 		checked = c.temp(".ptx")
 	}
-	library, errLibrary := p.installBitcode("openmp", linker.OpenMPLibrary(), "library.c", append(libraryFlags(c.arch), "-O2", "-ffreestanding"))
+	files := generatorOf("OpenMP's library", linker.OpenMPLibrary)
+	library, errLibrary := p.installBitcode("openmp", files, "library.c", append(libraryFlags(c.arch), "-O2", "-ffreestanding"))
 	c.runtime, err = []string{library, deviceRuntime, library}, cmp.Or(err, errLibrary) // each calls the other
 	module := c.temp(".adapted.ll")
 	p.step(nil, "adapt to the GPU", steps.AdaptRegions{Fences: c.arch.Family == target.NVPTX && p.Tools.Clang.Major < 21}, []string{p.joinBitcode(c, list)}, module).Target = c.target()

@@ -3,17 +3,10 @@ package plan
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/steps"
 )
-
-// shapesOnlyIR lists, by how they begin, further options that have done all their work on a device pass once it has written its IR.
-var shapesOnlyIR = strings.Fields(`
-	-g -lineinfo -ffast-math -fno-fast-math -ffinite-math- -fno-finite-math- -fmath-errno -fno-math-errno -ffp-contract=
-	-fno-gpu-flush- -fno-gpu-approx- -fapprox-func -freciprocal-math -fmacro-prefix-map= -fdebug-prefix-map= -fdebug-compilation-dir=
-	-ftemplate- -fconstexpr- -fpermissive -fmessage-length= -ferror-limit= -frtti -fsized-deallocation -fno-common -fno-plt`)
 
 // splitsDevice reports whether a CUDA device pass leaves optimization to another job. That is keyed by the IR, so the cache
 // answers it after an edit to host code. It cannot name the line of a loop that it failed to unroll, nor go to a launcher.
@@ -21,7 +14,7 @@ var shapesOnlyIR = strings.Fields(`
 func (p *planner) splitsDevice(c pass) bool {
 	spoils := func(a cmdline.Arg) bool {
 		wantsLines := a.Name == "-W" && slices.Contains([]string{"pass-failed", "error=pass-failed", "everything"}, a.Value)
-		return a.Reaches(c.kind(), c.arch) && (wantsLines || !a.BeginsWith(survivesBitcode) && !a.BeginsWith(shapesOnlyIR))
+		return a.Reaches(c.kind(), c.arch) && (wantsLines || !a.Is(cmdline.SurvivesBitcode|cmdline.ShapesOnlyIR))
 	}
 	return p.Optimized(c.kind(), c.arch) && p.Launcher == nil && !p.Relocatable() && !p.reachesOutside && !slices.ContainsFunc(p.Args, spoils)
 }
@@ -42,7 +35,7 @@ func (p *planner) cudaModule(c pass) string {
 	args := append(p.codegenFlags(c), "-mllvm", "-enable-memcpyopt-without-libcalls", "-S", "-emit-llvm", "-o", "-", given)
 	j := p.repeatable(p.command(c.source, "optimize", args, []string{given}, optimized), c.source)
 	j.Target, j.Stdout, j.Keeps, j.FromSource = c.target(), optimized, isNotModuleID, whole
-	p.markKin(j, c)
+	p.classify(j, c)
 	return optimized
 }
 

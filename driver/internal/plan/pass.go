@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"goffload/driver/internal/cmdline"
-	"goffload/driver/internal/depfile"
 	"goffload/driver/internal/dialect"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/layout"
@@ -33,7 +32,7 @@ type pass struct {
 	dialect   *job.Dialect // for CUDA
 	libraries []string     // the folders of the toolkit's headers
 
-	hasKin  bool     // LLVM does not tell its architecture from another pass's
+	isAlike bool     // LLVM does not tell its architecture from another pass's
 	layouts string   // a file for the dump of them that it prints
 	runtime []string // OpenMP's device runtime, if its code is to be linked with that
 }
@@ -69,40 +68,39 @@ func (p *planner) runPass(c pass, output string, action ...string) {
 	if c.dialect != nil {
 		users = dialect.Options(users, p.Tools.Clang.Major, p.NVCC)
 	}
-	args := slices.Concat(p.mode(p.CXX), c.flags, macros.Flags(c.kind(), p.HostMacros), users, c.last)
+	flags := slices.Concat(p.clangFlags(), p.mode(p.CXX), c.flags, macros.Flags(c.kind(), p.HostMacros), users, c.last)
 	if p.headers.dir != "" && s.Language != target.OpenCL {
-		args, c.needs = append(args, "-idirafter", p.headers.path(headers.Public)), slices.Concat(c.needs, p.headers.files)
-		if slices.ContainsFunc(users, func(word string) bool { return strings.HasPrefix(word, "-ffile-prefix-map=") }) { // the user cannot know this folder
-			args = append(args, "-ffile-prefix-map="+p.headers.dir+"=goffload")
+		flags = append(flags, "-idirafter", p.headers.path(headers.Public))
+		c.needs = slices.Concat(c.needs, p.headers.files)
+		if len(cmdline.PathUsesOf(users).FileMaps()) > 0 { // the user cannot know this folder
+			flags = append(flags, "-ffile-prefix-map="+p.headers.dir+"=goffload")
 		}
 	}
-	shared, own, outputs := len(args), slices.Concat(c.own, action), fileOutputs(output)
-	args = append(args, own...)
-	if output != "" {
-		args = append(args, "-o", output)
+	command := job.Clang{
+		Program: p.Tools.Clang.Path, Shared: flags, Own: slices.Concat(c.own, action),
+		Output: output, Type: s.Type, Source: cmp.Or(c.file, s.Path),
 	}
-	path := c.temp(".d")
-	if flags := p.depfileFlags(); flags != nil && c.file == "" && !slices.Contains(s.depfiles, path) {
-		args = slices.Concat(args, flags, []string{"-MF", path, "-MT", depfile.Target})
+	if command.Source == "-" {
+		command.Source = p.Stdin
+		command.Shared = slices.Insert(flags, len(p.clangFlags()), "-iquote", ".")
+	}
+	outputs := fileOutputs(output)
+	if path := c.temp(".d"); p.depfileOption() != "" && c.file == "" && !slices.Contains(s.depfiles, path) {
+		allowsMissing := p.Goal == cmdline.Dependencies && p.Has("-MG")
+		command.Depfile = job.Depfile{Option: p.depfileOption(), Path: path, AllowsMissing: allowsMissing}
 		s.depfiles, outputs = append(s.depfiles, path), append(outputs, path)
 	}
-	if s.Type != "" {
-		args = append(args, "-x", s.Type)
-	}
-	file := cmp.Or(c.file, s.Path)
-	if file == "-" {
-		file, args = p.Stdin, append([]string{"-iquote", "."}, args...)
-	}
-	name := "device pass"
+	j := p.add(s, job.Job{
+		Name: "device pass", Target: c.target(), Clang: command, Dialect: c.dialect,
+		Inputs: slices.Compact(append([]string{command.Source}, c.needs...)), Outputs: outputs,
+	})
 	if c.kind().Has(target.HostPasses) {
-		name = "compile"
+		j.Name = "compile"
 	}
-	j := p.command(s, name, append(args, file), slices.Compact(append([]string{file}, c.needs...)), outputs...)
-	j.Target, j.Dialect = c.target(), c.dialect
 	if c.layouts != "" {
 		j.Outputs, j.Stdout, j.Keeps = append(j.Outputs, c.layouts), c.layouts, layout.Matters
 	}
-	p.describeParse(j, c, len(j.Argv)-1-len(args)+shared, own)
+	p.describeParse(j, c)
 }
 
 func checksOverflow(word string) bool {
@@ -128,16 +126,12 @@ func (*planner) mode(cxx bool) []string {
 	return nil
 }
 
-func (p *planner) depfileFlags() []string {
-	switch {
-	case p.Goal == cmdline.Dependencies && p.Has("-MG"):
-		return []string{p.Last("-M", "-MM").Name, "-MG"}
-	case p.Goal == cmdline.Dependencies:
-		return []string{p.Last("-M", "-MM").Name}
-	case p.Has("-MD", "-MMD"):
-		return []string{p.Last("-MD", "-MMD").Name}
+// depfileOption returns the one that the passes get, if any.
+func (p *planner) depfileOption() string {
+	if p.Goal == cmdline.Dependencies {
+		return p.Last("-M", "-MM").Name
 	}
-	return nil
+	return p.Last("-MD", "-MMD").Name
 }
 
 // bundles reports whether the request is for the host's code with the device's in it.

@@ -1,5 +1,5 @@
-// Package plan turns a request into a graph of jobs. It runs nothing and writes
-// nothing, so -###, the tests and the runner all see the same graph.
+// Package plan turns a request into a graph of jobs. It runs no job and writes
+// no output, so -###, the tests and the runner all see the same graph.
 package plan
 
 import (
@@ -32,6 +32,14 @@ type Environment struct {
 	Linked Contents
 	// GCC is the host compiler that nvcc would run, if the command is for nvcc and there is one.
 	GCC *toolchain.GCC
+	// Notes, if set, spare the plan what an earlier one has worked out.
+	Notes Notes
+}
+
+// Notes keep texts for as long as goffload stays the same.
+type Notes interface {
+	Note(topic, text string)
+	Noted(topic string) string
 }
 
 type planner struct {
@@ -207,11 +215,16 @@ func (p *planner) warn(format string, args ...any) {
 
 // command adds a job that runs clang.
 func (p *planner) command(s *source, name string, args, inputs []string, outputs ...string) *job.Job {
-	argv := []string{p.Tools.Clang.Path, "-Qunused-arguments"}
+	argv := slices.Concat([]string{p.Tools.Clang.Path}, p.clangFlags(), args)
+	return p.add(s, job.Job{Name: name, Argv: argv, Inputs: inputs, Outputs: outputs})
+}
+
+// clangFlags are those that every run of clang begins with.
+func (p *planner) clangFlags() []string {
 	if p.Colour {
-		argv = append(argv, "-fcolor-diagnostics")
+		return []string{"-Qunused-arguments", "-fcolor-diagnostics"}
 	}
-	return p.add(s, job.Job{Name: name, Argv: append(argv, args...), Inputs: inputs, Outputs: outputs})
+	return []string{"-Qunused-arguments"}
 }
 
 // add returns the job in the graph, which is valid until the next is added.

@@ -33,7 +33,7 @@ func (p *planner) findRuntimes(l *linkPlan) error {
 	return p.findCompanions(l)
 }
 
-// findCompanions puts goffload's driver API, cuBLAS and their kin before NVIDIA's. The program
+// findCompanions puts goffload's driver API, cuBLAS and the like before NVIDIA's. The program
 // then depends on those only if it calls a function that is newer than goffload.
 func (p *planner) findCompanions(l *linkPlan) error {
 	named := slices.DeleteFunc(slices.Clone(p.Args), func(a cmdline.Arg) bool { return a.Companion() == "" })

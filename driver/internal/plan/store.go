@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	goruntime "runtime"
 	"slices"
@@ -37,6 +38,37 @@ func (p *planner) install(kind string, step steps.Install, key any, files ...str
 	return step.Dir, paths, nil
 }
 
+// A generator gives files that depend on nothing but goffload and its topic.
+type generator struct {
+	topic    string
+	generate func() (map[string][]byte, error)
+}
+
+func generatorOf(topic string, files func() map[string][]byte) generator {
+	return generator{topic, func() (map[string][]byte, error) { return files(), nil }}
+}
+
+// summarize returns a digest of the files, and their names. That takes longer than
+// all else in a build that has nothing to do, so it is remembered.
+func (p *planner) summarize(g generator) (digest string, names []string, err error) {
+	summary := ""
+	if p.Notes != nil {
+		summary = p.Notes.Noted(g.topic)
+	}
+	if summary == "" {
+		files, err := g.generate()
+		if err != nil {
+			return "", nil, err
+		}
+		summary = steps.Digest(files) + " " + strings.Join(slices.Sorted(maps.Keys(files)), " ")
+		if p.Notes != nil {
+			p.Notes.Note(g.topic, summary)
+		}
+	}
+	words := strings.Fields(summary)
+	return words[0], words[1:], nil
+}
+
 // installObject returns the object of the C file with that name, which no option of the user's affects.
 func (p *planner) installObject(name string, files map[string][]byte) (string, error) {
 	step := steps.Install{Files: files, Commands: [][]string{{p.Tools.Clang.Path, "-fPIC", "-fcf-protection", "-c", name + ".c"}}}
@@ -46,11 +78,15 @@ func (p *planner) installObject(name string, files map[string][]byte) (string, e
 
 // installBitcode returns the bitcode of one of the files, which no option of the user's affects.
 // It is made again when clang changes, or one of the libraries that the flags link.
-func (p *planner) installBitcode(kind string, files map[string][]byte, main string, flags []string, libraries ...string) (string, error) {
+func (p *planner) installBitcode(kind string, files generator, main string, flags []string, libraries ...string) (string, error) {
+	digest, _, err := p.summarize(files)
+	if err != nil {
+		return "", err
+	}
 	clang, output := p.Tools.Clang.Path, strings.TrimSuffix(main, filepath.Ext(main))+".bc"
 	command := slices.Concat([]string{clang}, flags, []string{"-emit-llvm", "-c", main})
-	step := steps.Install{Files: files, Commands: [][]string{command}}
-	dir, _, err := p.install(kind, step, []any{command, toolchain.Stamp(append(slices.Clip(libraries), clang))}, output)
+	step := steps.Install{Generate: files.generate, Commands: [][]string{command}}
+	dir, _, err := p.install(kind, step, []any{digest, command, toolchain.Stamp(append(slices.Clip(libraries), clang))}, output)
 	return filepath.Join(dir, output), err
 }
 
@@ -71,18 +107,25 @@ func (p *planner) installHeaders() error {
 	if p.headers.dir != "" {
 		return nil
 	}
-	files, err := headers.Files()
+	digest, names, err := p.summarize(generator{"headers", headerFiles})
 	if err != nil {
 		return err
 	}
-	files[openMPRootsFile] = linker.OpenMPRoots
-	files[uncachedFile] = []byte("/* A file that says __TIME__ makes ccache run the preprocessor for each lookup. */\n")
-	step := steps.Install{Files: files}
-	dir, paths, err := p.install("headers", step, nil, step.Names()...)
+	dir, paths, err := p.install("headers", steps.Install{Generate: headerFiles}, digest, names...)
 	if err == nil {
 		p.headers = headerFolder{dir, paths[:1:1]}
 	}
 	return err
+}
+
+func headerFiles() (map[string][]byte, error) {
+	files, err := headers.Files()
+	if err != nil {
+		return nil, err
+	}
+	files[openMPRootsFile] = linker.OpenMPRoots
+	files[uncachedFile] = []byte("/* A file that says __TIME__ makes ccache run the preprocessor for each lookup. */\n")
+	return files, nil
 }
 
 // Headers returns the job that installs the public headers, and their folder.
@@ -105,7 +148,7 @@ func (p *planner) installRuntime() (r runtimeFolder, err error) {
 	if p.runtime.dir != "" {
 		return p.runtime, nil
 	}
-	files, err := runtime.Sources()
+	digest, _, err := p.summarize(generator{"runtime", runtime.Sources})
 	if err != nil {
 		return r, err
 	}
@@ -113,11 +156,11 @@ func (p *planner) installRuntime() (r runtimeFolder, err error) {
 	goTool, noGo := p.Tools.Go()
 	clang := p.Tools.Clang.Path
 	step := steps.Install{
-		Files: files, Commands: runtime.Commands(goTool, clang), Impossible: noGo,
+		Generate: runtime.Sources, Commands: runtime.Commands(goTool, clang), Impossible: noGo,
 		Env:    append([]string{"CC='" + clang + "'"}, runtime.Environment...),
 		Notice: "building the runtime with Go; this is done once, and can take a minute",
 	}
-	key := []any{goruntime.Version(), runtime.Commands("go", "cc"), runtime.Environment}
+	key := []any{digest, goruntime.Version(), runtime.Commands("go", "cc"), runtime.Environment}
 	if r.dir, r.needs, err = p.install("runtime", step, key, runtime.Files()...); err != nil {
 		return r, err
 	}

@@ -25,11 +25,12 @@ import (
 // Through runs the jobs that can travel with the launcher's words before them.
 func Through(launcher []string, clang *toolchain.Clang, run job.Executor) job.Executor {
 	return func(ctx context.Context, j *job.Job) job.Result {
-		sender := send
-		if j.Travels {
-			sender = sendIR
-		} else if j.Parse == nil || !j.Parse.Travels {
+		if !j.Travels {
 			return run(ctx, j)
+		}
+		sender := sendIR
+		if j.Parse != nil {
+			sender = send
 		}
 		result, complaints := sender(ctx, j, launcher, clang, run)
 		if _, missing := errors.AsType[*exec.Error](result.Err); missing {
@@ -50,8 +51,8 @@ var launcherLine = lazy.Regexp(`(?m)^\w+\[\d+\].*\n`)
 func send(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.Clang, run job.Executor) (job.Result, []byte) {
 	output := j.Outputs[0]
 	text, module := output+".ii", output+".sent.ll"
-	local := j.With("-w", "-E", "-frewrite-includes", "-o", text)
-	local.Name, local.Stdout = "write out the includes", ""
+	local := j.With("-w", "-E", "-frewrite-includes")
+	local.Name, local.Stdout, local.Clang.Output = "write out the includes", "", text
 	expanded := run(ctx, local) // this also writes the depfile
 	if !expanded.Succeeded() {
 		return job.Result{}, nil
@@ -59,17 +60,17 @@ func send(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.C
 
 	// Under -x cuda-cpp-output, a device pass would silently compile for the host.
 	toIR := []string{"-S", "-emit-llvm"}
-	wantsIR := slices.Contains(j.Parse.Own, "-emit-llvm")
+	wantsIR := slices.Contains(j.Clang.Own, "-emit-llvm")
 	if !wantsIR { // the order of uses can change the machine code
 		toIR = append(toIR, "-Xclang=-emit-llvm-uselists")
 	}
-	args := slices.Concat(flags(j, clang.FrontEnd(j.Argv[1:])), toIR, []string{"-x", "cuda", text, "-o", module})
-	result, complaints := launch(ctx, *j, launcher, clang, args, run)
+	args := slices.Concat(flags(j, clang.FrontEnd(j.Command()[1:])), toIR, []string{"-x", "cuda", text, "-o", module})
+	result, complaints := launch(ctx, j, launcher, clang, args, run)
 	ir, err := os.ReadFile(module)
 	if !result.Succeeded() || err != nil {
 		return job.Result{Err: result.Err}, complaints
 	}
-	if version, _, _ := strings.Cut(j.Context, "\n"); !bytes.Contains(ir, []byte(version)) && !slices.Contains(j.Argv, "-fno-ident") {
+	if version, _, _ := strings.Cut(j.Context, "\n"); !bytes.Contains(ir, []byte(version)) && !slices.Contains(j.Clang.Shared, "-fno-ident") {
 		return job.Result{}, fmt.Appendf(complaints, "goffload: warning: a server has another clang than %s, so its work is done again here\n", version)
 	}
 
@@ -77,9 +78,10 @@ func send(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.C
 	if ir = linker.RenameSource(ir, j.Source); wantsIR {
 		return job.Result{Ran: true, Stderr: expanded.Stderr, Err: os.WriteFile(output, ir, 0o666)}, complaints
 	}
-	argv := slices.Concat(j.Parse.Argv, []string{"-w", "-Xclang", "-disable-llvm-passes", "-c", "-o", output, "-x", "ir", module})
+	generate := job.Clang{Program: j.Clang.Program, Shared: j.Clang.Shared, Output: output, Type: "ir", Source: module}
+	generate.Own = []string{"-w", "-Xclang", "-disable-llvm-passes", "-c"}
 	if err := os.WriteFile(module, ir, 0o666); err != nil ||
-		!run(ctx, &job.Job{Name: "generate code", Source: j.Source, Target: j.Target, Argv: argv}).Succeeded() {
+		!run(ctx, &job.Job{Name: "generate code", Source: j.Source, Target: j.Target, Clang: generate}).Succeeded() {
 		return job.Result{}, complaints
 	}
 	return expanded, complaints
@@ -87,18 +89,18 @@ func send(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.C
 
 // sendIR is send for a job that has nothing to parse.
 func sendIR(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.Clang, run job.Executor) (job.Result, []byte) {
-	last := len(j.Argv) - 1
-	text := j.Argv[last] + ".ii" // a launcher takes that for preprocessed text, and sends it as it is
-	if err := os.Link(j.Argv[last], text); err != nil {
+	argv := j.Command()
+	last := len(argv) - 1
+	text := argv[last] + ".ii" // a launcher takes that for preprocessed text, and sends it as it is
+	if err := os.Link(argv[last], text); err != nil {
 		return job.Result{}, nil
 	}
-	return launch(ctx, *j, launcher, clang, append(portable(j.Argv[1:last]), "--language=ir", text), run) // distcc keeps -x ir here
+	return launch(ctx, j, launcher, clang, append(portable(argv[1:last]), "--language=ir", text), run) // distcc keeps -x ir here
 }
 
 // launch runs a job with other arguments. A server takes a compiler by its name alone.
-func launch(ctx context.Context, j job.Job, launcher []string, clang *toolchain.Clang, args []string, run job.Executor) (job.Result, []byte) {
-	j.Argv = slices.Concat(launcher, []string{filepath.Base(clang.Path)}, args)
-	result := run(ctx, &j)
+func launch(ctx context.Context, j *job.Job, launcher []string, clang *toolchain.Clang, args []string, run job.Executor) (job.Result, []byte) {
+	result := run(ctx, j.As(slices.Concat(launcher, []string{filepath.Base(clang.Path)}, args)))
 	complaints := bytes.Join(launcherLine().FindAll(result.Stderr, -1), nil)
 	if !result.Succeeded() || len(result.Stderr) > len(complaints) {
 		return job.Result{Err: result.Err}, complaints
@@ -127,7 +129,7 @@ func portable(words []string) (out []string) {
 // flags returns the pass's, for a machine without its files. distcc removes the preprocessor's
 // options and does not know all that take a value, so the front end's go as single words.
 func flags(j *job.Job, frontEnd []string) (out []string) {
-	out = slices.DeleteFunc(portable(slices.Concat(j.Parse.Argv[1:], j.Parse.Own)), func(word string) bool { return word == "-c" || word == "-S" })
+	out = slices.DeleteFunc(portable(slices.Concat(j.Clang.Shared, j.Clang.Own)), func(word string) bool { return word == "-c" || word == "-S" })
 	lift := func(words ...string) {
 		for _, word := range words {
 			out = append(out, "-Xclang="+word)

@@ -23,7 +23,8 @@ import (
 type Install struct {
 	Dir      string
 	Files    map[string][]byte
-	Links    map[string]string // symbolic ones, and where they lead
+	Generate func() (map[string][]byte, error) // gives the files, if they take long to make
+	Links    map[string]string                 // symbolic ones, and where they lead
 	Commands [][]string
 	Env      []string
 	Needs    []string // what other jobs make for the commands
@@ -56,12 +57,21 @@ func (s Install) String() string {
 	return fmt.Sprintf("%q", s.Commands)
 }
 
-func (s Install) Run(ctx context.Context, sh *job.Shell, _, outputs []string) error {
+func (s Install) Run(ctx context.Context, sh *job.Shell, _, outputs []string) (err error) {
+	// What the commands make has a checksum, and can be found sound without the files.
+	if s.Commands != nil && !slices.ContainsFunc(outputs, s.lacks) {
+		return nil
+	}
+	if s.Generate != nil {
+		if s.Files, err = s.Generate(); err != nil {
+			return err
+		}
+	}
 	if !slices.ContainsFunc(outputs, s.lacks) {
 		return nil
 	}
 	var held *lock.Lock
-	err := os.MkdirAll(filepath.Dir(s.Dir), 0o777)
+	err = os.MkdirAll(filepath.Dir(s.Dir), 0o777)
 	if err == nil {
 		held, err = lock.Take(ctx, s.Dir+".lock")
 	}

@@ -24,7 +24,6 @@ type Clang struct {
 	Path        string
 	Major       int
 	ResourceDir string
-	wrapped     bool // Path may be a script, or a program such as ccache
 }
 
 // FindClang returns the named clang. With no name it prefers plain clang, which
@@ -67,7 +66,7 @@ func inspectClang(name string) (*Clang, error) {
 		return nil, errors.New("it is goffload itself")
 	}
 	c := &Clang{Path: path, ResourceDir: resourceDirBeside(resolved)}
-	if c.wrapped = c.ResourceDir == ""; c.wrapped { // or one of several in a prefix
+	if c.ResourceDir == "" { // it is a script, a program such as ccache, or one of several in a prefix
 		out, err := exec.Command(path, "-print-resource-dir").Output()
 		if err != nil {
 			return nil, fmt.Errorf("it does not answer -print-resource-dir (%w)", err)
@@ -130,9 +129,6 @@ func (c *Clang) configurations() (files []string) {
 	}
 	return files
 }
-
-// IsBare reports whether clang gets no options but those that it is given.
-func (c *Clang) IsBare() bool { return !c.wrapped && len(c.configurations()) == 0 }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

@@ -1,6 +1,8 @@
 package toolchain
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -186,7 +188,25 @@ func InspectCUDA(path string) (*CUDA, error) {
 	return nil, failure
 }
 
-var cudaVersion = lazy.Regexp(`#define\s+CUDA_VERSION\s+(\d+)`)
+// readVersion stops at the definition, since the header has a megabyte after it.
+func readVersion(header string) (Version, error) {
+	f, err := os.Open(header)
+	if err != nil {
+		return Version{}, err
+	}
+	defer f.Close() //nolint:errcheck // it is only read
+	lines := bufio.NewScanner(f)
+	for lines.Scan() {
+		if !bytes.Contains(lines.Bytes(), []byte("CUDA_VERSION")) {
+			continue
+		}
+		if words := strings.Fields(lines.Text()); len(words) > 2 && words[0] == "#define" && words[1] == "CUDA_VERSION" {
+			number, _ := strconv.Atoi(words[2])
+			return Version{number / 1000, number % 1000 / 10}, nil
+		}
+	}
+	return Version{}, lines.Err()
+}
 
 func (l cudaLayout) inspect(base string) (*CUDA, error) {
 	t := &CUDA{
@@ -202,13 +222,9 @@ func (l cudaLayout) inspect(base string) (*CUDA, error) {
 			return nil, fmt.Errorf("it has no %s", part)
 		}
 	}
-	header, err := os.ReadFile(include + "/cuda.h")
-	if err != nil {
+	var err error
+	if t.Version, err = readVersion(include + "/cuda.h"); err != nil {
 		return nil, err
-	}
-	if m := cudaVersion().FindSubmatch(header); m != nil {
-		number, _ := strconv.Atoi(string(m[1]))
-		t.Version = Version{number / 1000, number % 1000 / 10}
 	}
 	if t.Major != 12 && t.Major != 13 {
 		return nil, fmt.Errorf("it is version %s, and goffload supports 12 and 13", t.Version)

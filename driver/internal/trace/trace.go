@@ -50,12 +50,12 @@ func (t *Trace) Running(run job.Executor) job.Executor {
 		process := t.runs
 		t.mu.Unlock()
 
-		traced, path := *j, filepath.Join(t.scratch, fmt.Sprintf("trace-%d.json", process))
-		if j.Step == nil && j.Argv[0] == t.clang {
-			traced.Argv = slices.Insert(slices.Clone(j.Argv), 1, "-Xclang", "-ftime-trace="+path)
+		traced, path := j, filepath.Join(t.scratch, fmt.Sprintf("trace-%d.json", process))
+		if argv := j.Command(); j.Step == nil && argv[0] == t.clang {
+			traced = j.As(slices.Insert(slices.Clone(argv), 1, "-Xclang", "-ftime-trace="+path))
 		}
 		start := time.Now()
-		result := run(ctx, &traced)
+		result := run(ctx, traced)
 		t.addJob(j.Title(), start)
 		t.addClang(process, j.Title(), path)
 		return result

@@ -1,4 +1,4 @@
-/* make_float2 and its kin. */
+/* make_float2 and the like. */
 #ifndef __GOFFLOAD_VECTOR_FUNCTIONS_H
 #define __GOFFLOAD_VECTOR_FUNCTIONS_H
 

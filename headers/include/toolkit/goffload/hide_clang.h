@@ -35,7 +35,7 @@
 #include <time.h>
 #define clock() __clang_clock()
 
-/* It takes the host's rsqrt and its kin from a header that brings math_constants.h along. */
+/* It takes the host's rsqrt and the like from a header that brings math_constants.h along. */
 #define __MATH_FUNCTIONS_HPP__
 #include "host_math.h"
 

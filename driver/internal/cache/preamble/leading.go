@@ -1,4 +1,4 @@
-package cache
+package preamble
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"goffload/driver/internal/cache/inputs"
 	"goffload/driver/internal/job"
 	"goffload/internal/lazy"
 )
@@ -65,10 +66,13 @@ func locate(includes []include, file, from string, p *job.Parse) []include {
 		if in.name[0] == '"' {
 			dirs = slices.Concat([]string{dir}, p.QuoteDirs, dirs)
 		}
-		if at := slices.IndexFunc(dirs, func(dir string) bool { return stampOf(dir + "/" + name).isFile() }); at >= 0 && name[0] != '/' {
-			if in.path = strings.TrimSuffix(dirs[at], "/") + "/" + name; at == 0 && in.name[0] == '"' {
-				in.beside = dir
-			}
+		at := slices.IndexFunc(dirs, func(dir string) bool { return inputs.StampOf(dir + "/" + name).IsFile() })
+		if at < 0 || name[0] == '/' {
+			continue
+		}
+		in.path = strings.TrimSuffix(dirs[at], "/") + "/" + name
+		if at == 0 && in.name[0] == '"' {
+			in.beside = dir
 		}
 	}
 	return includes

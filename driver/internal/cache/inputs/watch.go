@@ -1,9 +1,10 @@
-package cache
+package inputs
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -14,53 +15,59 @@ import (
 	"goffload/internal/lazy"
 )
 
-// A watched is a run of clang's front end, with what it saw.
-type watched struct {
+// A Run is one of clang's front end, with what it read.
+type Run struct {
 	job.Result
-	seen     []observation
-	volatile bool
-	err      error // why it is not known what it saw
-	// listed is what its depfile has after any precompiled header's files, still escaped.
-	listed []string
+	Manifests []Manifest
+	// Untracked is why those do not account for the result, if they do not.
+	Untracked error
+	// Listed is what its depfile has after any precompiled header's files, still escaped.
+	Listed []string
 }
 
-// watch runs a pass, whose arguments name any header that it starts from. It has
-// clang tell its include path and the files that it read.
-func (c *Cache) watch(ctx context.Context, j *job.Job, started time.Time, from header) (w watched) {
-	parse, main, precompiled := j.Parse, j.Argv[len(j.Argv)-1], from.path != ""
-	rule, graph := cmp.Or(parse.Depfile, j.Outputs[0]+".d"), j.Outputs[0]+".dot"
-	flags := []string{"-Xclang", "-v"}
+// ErrVolatile is why some texts may give another result each time.
+var ErrVolatile = errors.New("it asks for the time, or for a file that cannot be watched")
+
+var errUnknown = errors.New("clang has not said what it read")
+
+// Watch runs a pass, and has clang tell its include path and the files that it read.
+// If the pass starts from precompiled headers, before has their manifests.
+func (t *Tracker) Watch(ctx context.Context, run job.Executor, j *job.Job, started time.Time, before []Manifest) (w Run) {
+	parse, main, precompiled := j.Parse, j.Clang.Source, before != nil
+	watched, graph := j.With("-Xclang", "-v"), j.Outputs[0]+".dot"
 	switch {
-	case parse.Depfile == "":
-		flags = append(flags, "-MD", "-MF", rule, "-MT", depfile.Target)
-	case parse.OmitsSystem:
-		flags = append(flags, "-Xclang", "-dependency-dot", "-Xclang", graph)
+	case j.Clang.Depfile.Path == "":
+		watched.Clang.Depfile = job.Depfile{Option: "-MD", Path: j.Outputs[0] + ".d"}
+	case j.Clang.Depfile.OmitsSystem():
+		watched = watched.With("-Xclang", "-dependency-dot", "-Xclang", graph)
 	}
-	r := reading{started: started, args: parse.Argv, forced: parse.Forced, before: from.seen}
-	w.Result = c.run(ctx, j.With(flags...))
-	if w.Stderr, r.dirs = cutIncludePath(w.Stderr); !w.Succeeded() || r.dirs == nil {
-		w.err = cmp.Or(w.Err, errUnfit)
+	r := reading{started: started, args: j.Clang.Shared, forced: parse.Forced, before: before}
+	w.Result = run(ctx, watched)
+	w.Stderr, r.dirs = cutIncludePath(w.Stderr)
+	if !w.Succeeded() || r.dirs == nil {
+		w.Untracked = cmp.Or(w.Err, errUnknown)
 		return w
 	}
 
-	text, err := os.ReadFile(rule)
-	w.listed = depfile.Read(string(text))
+	text, err := os.ReadFile(watched.Clang.Depfile.Path)
+	w.Listed = depfile.Read(string(text))
 	if precompiled {
-		w.listed = w.listed[max(0, slices.Index(w.listed, depfile.Name(main))):]
+		w.Listed = w.Listed[max(0, slices.Index(w.Listed, depfile.Name(main))):]
 	}
-	for _, word := range w.listed {
+	for _, word := range w.Listed {
 		r.files = append(r.files, depfile.Unescape(word))
 	}
-	if err == nil && parse.OmitsSystem {
+	if err == nil && j.Clang.Depfile.OmitsSystem() {
 		err = r.addGraph(graph, cmp.Or(parse.Sysroot, "/"), precompiled)
 	}
 	// These are known by their contents already.
-	isGiven := func(path string) bool { return c.isTemporary(path) || strings.HasPrefix(path, c.store.dir) }
-	if r.files = slices.DeleteFunc(r.files, isGiven); err == nil && isGiven(main) {
+	isGiven := func(path string) bool { return t.IsTemporary(path) || strings.HasPrefix(path, t.Store) }
+	r.files = slices.DeleteFunc(r.files, isGiven)
+	if err == nil && isGiven(main) {
 		r.given, err = os.ReadFile(main)
 	}
-	o, volatile, errObserving := c.observe(r)
-	w.seen, w.volatile, w.err = []observation{o}, volatile, cmp.Or(err, errObserving)
+	m, errRecording := t.record(r)
+	w.Manifests, w.Untracked = []Manifest{m}, cmp.Or(err, errRecording)
 	return w
 }
 
@@ -84,7 +91,8 @@ func cutIncludePath(stderr []byte) (rest []byte, dirs []string) {
 		if duplicate, ok := strings.CutPrefix(line, `ignoring duplicate directory "`); ok { // a link may not stay one
 			dirs = append(dirs, strings.TrimSuffix(duplicate, `"`))
 		}
-		if listing = listing || strings.HasPrefix(line, "#include "); listing && strings.HasPrefix(line, " ") {
+		listing = listing || strings.HasPrefix(line, "#include ")
+		if listing && strings.HasPrefix(line, " ") {
 			dirs = append(dirs, line[1:])
 		} else if strings.Contains(line, "warning: ") || strings.Contains(line, "error: ") { // about one of the folders
 			before = append(slices.Clip(before), line+"\n"...)
@@ -104,14 +112,15 @@ func (r *reading) addGraph(path, sysroot string, precompiled bool) error {
 	text, err := os.ReadFile(path)
 	for _, m := range graphLabel().FindAllSubmatch(text, -1) {
 		label := string(m[1])
-		paths := slices.DeleteFunc([]string{label, sysroot + label}, func(path string) bool { return !stampOf(path).exists() })
-		if r.files = append(r.files, paths...); len(paths) == 0 {
-			return errUnfit
+		paths := slices.DeleteFunc([]string{label, sysroot + label}, func(path string) bool { return !StampOf(path).Exists() })
+		if len(paths) == 0 {
+			return errUnknown
 		}
+		r.files = append(r.files, paths...)
 	}
 	for _, name := range r.forced {
 		if !precompiled && !slices.ContainsFunc(r.files, func(path string) bool { return strings.HasSuffix(path, depfile.Unescape(depfile.Name(name))) }) {
-			return errUnfit
+			return errUnknown
 		}
 	}
 	return err

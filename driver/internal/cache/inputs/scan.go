@@ -1,4 +1,4 @@
-package cache
+package inputs
 
 import (
 	"bytes"
@@ -9,18 +9,18 @@ import (
 	"goffload/driver/internal/pch"
 )
 
-// A scan is what a text may ask of the world beyond the files that clang says it read.
+// A Scan is what a text may ask of the world beyond the files that clang says it read.
 // It errs towards too much: comments count, and so do branches that are not taken.
-type scan struct {
+type Scan struct {
 	names     []string // that it may look for on the include path
-	quoted    []string // those of them that are not in angle brackets
-	namesFile bool     // it may ask for a file's name
-	volatile  bool     // it may ask for something that cannot be observed
+	Quoted    []string // those of them that are not in angle brackets
+	NamesFile bool     // it may ask for a file's name
+	volatile  bool     // it may ask for something that cannot be tracked
 	// directives are its definitions and conditions, a line each, without comments.
 	directives string
 
-	pushed    []string // the macros that it may push
-	hasHidden bool     // it has a pragma of which package pch could not tell the effect
+	Pushed    []string // the macros that it may push
+	HasHidden bool     // it has a pragma of which package pch could not tell the effect
 }
 
 // volatileWords give the time, or a file that is in no depfile. The main file's name is
@@ -30,14 +30,17 @@ var volatileWords = []string{
 	"incbin", "INCBIN", "%:if", "%:define", "??=",
 }
 
-func scanText(text []byte) (s scan) {
+// ScanOptions takes the macros that a command defines for a text.
+func ScanOptions(args []string) Scan { return scanText(definitionsIn(args)) }
+
+func scanText(text []byte) (s Scan) {
 	whole := string(text)
-	s.volatile = slices.ContainsFunc(volatileWords, func(word string) bool { return strings.Contains(whole, word) }) ||
-		hasWord(whole, ".include") || hasWord(whole, ".INCLUDE")
-	s.namesFile = slices.ContainsFunc([]string{"__FILE__", "__builtin_FILE", "source_location"}, func(word string) bool { return strings.Contains(whole, word) })
+	has := func(word string) bool { return strings.Contains(whole, word) }
+	s.volatile = slices.ContainsFunc(volatileWords, has) || hasWord(whole, ".include") || hasWord(whole, ".INCLUDE")
+	s.NamesFile = has("__FILE__") || has("__builtin_FILE") || has("source_location")
 	var ok bool
-	s.pushed, ok = pch.Pushed(whole)
-	s.hasHidden = !ok
+	s.Pushed, ok = pch.Pushed(whole)
+	s.HasHidden = !ok
 
 	var directives strings.Builder
 	for at := bytes.IndexByte(text, '#'); at >= 0; at = bytes.IndexByte(text, '#') {
@@ -45,7 +48,7 @@ func scanText(text []byte) (s scan) {
 		directive, text = cutDirective(text[at+1:])
 		before := len(s.names)
 		if s.names = appendLiterals(s.names, directive); strings.Contains(directive, `"`) {
-			s.quoted = append(s.quoted, s.names[before:]...)
+			s.Quoted = append(s.Quoted, s.names[before:]...)
 		}
 		if directive = strings.TrimSpace(directive); directive == "" {
 			continue

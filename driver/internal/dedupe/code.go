@@ -1,4 +1,4 @@
-package kin
+package dedupe
 
 import (
 	"bytes"
@@ -13,16 +13,16 @@ import (
 // asksForArch shows that LLVM will tell some code its architecture, or may do so in a library that is yet to be linked.
 var asksForArch = []string{`c"__CUDA_ARCH`, "-mlink-builtin-bitcode"}
 
-// likeness is the same for two jobs that LLVM would give the same work. It is empty if that cannot be known.
-func likeness(k *job.Kin, files ...string) string {
+// keyOf is the same for two jobs that LLVM would give the same work. It is empty if that cannot be known.
+func keyOf(class *job.Class, files ...string) string {
 	h := sha256.New()
-	h.Write([]byte(k.Group))
+	h.Write([]byte(class.Name))
 	for _, path := range files {
 		text, err := os.ReadFile(path)
 		if err != nil || slices.ContainsFunc(asksForArch, func(sign string) bool { return bytes.Contains(text, []byte(sign)) }) {
 			return ""
 		}
-		h.Write(retarget(text, k.Arch, ""))
+		h.Write(retarget(text, class.Arch, ""))
 	}
 	return string(h.Sum(nil))
 }

@@ -1,11 +1,10 @@
-package cache
+package store
 
 import (
 	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -22,17 +21,16 @@ type Remote struct {
 	base     *url.URL
 	token    string
 	readOnly bool
-	// Notices gets the one message about a server that fails.
-	Notices io.Writer
+	notices  io.Writer // for the one message about a server that fails
 
 	pause string // a file whose time is that of the last failure
-	known []entry
 	// damaged is reported once the command has stored what is right.
 	damaged bool
 }
 
-// ParseRemote reads a URL and its attributes, as in ccache's remote_storage. Its errors do not repeat the text, which may have a password.
-func ParseRemote(text string) (*Remote, error) {
+// OpenRemote reads a URL and its attributes, as in ccache's remote_storage, and returns nil if there are none.
+// Its errors do not repeat the text, which may have a password.
+func OpenRemote(text, root string, notices io.Writer) (*Remote, error) {
 	words := strings.FieldsFunc(text, func(c rune) bool { return c == '|' || c == ' ' })
 	if len(words) == 0 {
 		return nil, nil
@@ -41,7 +39,8 @@ func ParseRemote(text string) (*Remote, error) {
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" {
 		return nil, errors.New("expected http://HOST/PATH or https://HOST/PATH")
 	}
-	r := &Remote{base: base}
+	pause := fmt.Sprintf("paused-%.8x", Hash(base.Host, base.Path))
+	r := &Remote{base: base, notices: notices, pause: filepath.Join(root, pause)}
 	for _, word := range words[1:] {
 		switch name, value, _ := strings.Cut(word, "="); {
 		case name == "read-only" && (value == "" || value == "true" || value == "false"):
@@ -64,7 +63,7 @@ const (
 var errAbsent = errors.New("absent")
 
 // ask puts a body, or gets one if that is nil.
-func (r *Remote) ask(ctx context.Context, name digest, body []byte) ([]byte, error) {
+func (r *Remote) ask(ctx context.Context, name Digest, body []byte) ([]byte, error) {
 	if info, err := os.Stat(r.pause); err == nil && time.Since(info.ModTime()).Abs() < pauseAfter {
 		return nil, errAbsent
 	}
@@ -73,11 +72,11 @@ func (r *Remote) ask(ctx context.Context, name digest, body []byte) ([]byte, err
 	defer cancel(nil)
 	timer := time.AfterFunc(patience+patience*time.Duration(len(body))/megabyte, func() { cancel(errors.New("it is too slow")) })
 	defer timer.Stop()
-	text, method := hex.EncodeToString(name[:20]), http.MethodGet
+	method := http.MethodGet
 	if body != nil {
 		method = http.MethodPut
 	}
-	request, err := http.NewRequestWithContext(ctx, method, r.base.JoinPath(text[:2], text[2:]).String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, r.base.JoinPath(name.path()).String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -121,29 +120,28 @@ func (r *Remote) failed(ctx context.Context, err error) bool {
 		_ = file.Close() // it is empty
 	}
 	if !errors.Is(errCreate, os.ErrExist) {
-		_, _ = fmt.Fprintf(r.Notices, "goffload: warning: building without the cache at %s for a minute: %v\n", r.base.Host, err)
+		_, _ = fmt.Fprintf(r.notices, "goffload: warning: building without the cache at %s for a minute: %v\n", r.base.Host, err)
 	}
 	return true
 }
 
 var errDamaged = errors.New("it has sent damaged data")
 
-func (r *Remote) entries(ctx context.Context, key digest) []entry {
+// Load reports whether the server has a value.
+func (r *Remote) Load(ctx context.Context, key Digest, value any) bool {
 	if r == nil {
-		return nil
+		return false
 	}
 	data, err := r.ask(ctx, key, nil)
-	if err == nil {
-		if r.known, err = decodeEntries(key, data); err != nil {
-			r.known, r.damaged, err = nil, true, nil
-		}
+	if r.failed(ctx, err) {
+		return false
 	}
-	r.failed(ctx, err)
-	return r.known
+	r.damaged = decode(key, data, value) != nil
+	return !r.damaged
 }
 
-// fetch copies blobs to the store.
-func (r *Remote) fetch(ctx context.Context, blobs []blob, to *store) bool {
+// Fetch copies blobs to the store.
+func (r *Remote) Fetch(ctx context.Context, blobs []Blob, to *Store) bool {
 	for _, b := range blobs {
 		data, err := r.ask(ctx, b.Name, nil)
 		if err == nil && sha256.Sum256(data) != b.Name {
@@ -153,39 +151,39 @@ func (r *Remote) fetch(ctx context.Context, blobs []blob, to *store) bool {
 		if r.failed(ctx, err) {
 			return false
 		}
-		if _, err := to.putBlob(bytes.NewReader(data)); err != nil {
+		if _, err := to.Put(data); err != nil {
 			return false
 		}
 	}
 	return true
 }
 
-// share puts an entry's blobs before the entry.
-func (r *Remote) share(ctx context.Context, key digest, e entry, from *store) {
+// Share sends a value, after the blobs that it refers to.
+func (r *Remote) Share(ctx context.Context, key Digest, value any, blobs []Blob, from *Store) {
 	if r == nil {
 		return
 	}
-	err := r.put(ctx, key, e, from)
+	err := r.put(ctx, key, value, blobs, from)
 	if err == nil && r.damaged {
 		err = errDamaged
 	}
 	r.failed(ctx, err)
 }
 
-func (r *Remote) put(ctx context.Context, key digest, e entry, from *store) error {
+func (r *Remote) put(ctx context.Context, key Digest, value any, blobs []Blob, from *Store) error {
 	if r.readOnly {
 		return nil
 	}
-	for _, b := range e.Outputs {
-		data := bytes.NewBuffer([]byte{})
-		if from.read(b, data) != nil {
+	for _, b := range blobs {
+		data, err := from.Read(b)
+		if err != nil {
 			return errAbsent
 		}
-		if _, err := r.ask(ctx, b.Name, data.Bytes()); err != nil {
+		if _, err := r.ask(ctx, b.Name, data); err != nil {
 			return err
 		}
 	}
-	data, err := encodeEntries(key, newestFirst(e, r.known))
+	data, err := encode(key, value)
 	if err == nil {
 		_, err = r.ask(ctx, key, data)
 	}

@@ -1,4 +1,4 @@
-package cache
+package store
 
 import (
 	"context"
@@ -53,13 +53,13 @@ func Clear(root string) (err error) {
 // tallyFile holds an estimate of the size from above, so that few builds have to list the store.
 const tallyFile = "size"
 
-// trim counts what was added, and removes what has been unused for longest if that is too much.
-func (s *store) trim(ctx context.Context, limit int64) error {
+// Trim counts what was added, and removes what has been unused for longest if that is too much.
+func (s *Store) Trim(ctx context.Context, limit int64) error {
 	added := s.added.Swap(0)
 	if added == 0 {
 		return nil
 	}
-	path := filepath.Join(s.dir, tallyFile)
+	path := filepath.Join(s.Dir, tallyFile)
 	held, err := lock.Take(ctx, path+".lock")
 	if err != nil {
 		return err
@@ -74,8 +74,8 @@ func (s *store) trim(ctx context.Context, limit int64) error {
 }
 
 // evict leaves room, so that the next build does not have to do it again.
-func (s *store) evict(limit int64) (left int64) {
-	files, left := list(s.dir)
+func (s *Store) evict(limit int64) (left int64) {
+	files, left := list(s.Dir)
 	slices.SortFunc(files, func(a, b storedFile) int { return a.used.Compare(b.used) })
 	for _, f := range files {
 		if left > limit-limit/10 && os.Remove(f.path) == nil {
