@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"goffload/internal/lazy"
@@ -13,13 +12,11 @@ import (
 )
 
 var (
-	fileInName    = lazy.Regexp(`__omp_offloading_[0-9a-f]+_[0-9a-f]+_`)
-	fileInLink    = lazy.Regexp(`([\w.$]+)_[0-9a-f]+_decl_tgt_ref_ptr`) // of a static variable that is declared target link
-	offloadInfo   = lazy.Regexp(`(?m)^!omp_offload\.info = .*\n`)
-	metadataName  = lazy.Regexp(`!\d+`)
-	textConstant  = lazy.Regexp(`^(@\S+) = .*\[(\d+) x i8\] c"`)
-	locationValue = lazy.Regexp(`%struct\.ident_t \{ .* i32 (\d+), ptr (?:addrspacecast \(ptr addrspace\(\d\) )?(@\d+)`)
-	weakLinkage   = lazy.Regexp(`\b(internal|private|linkonce|linkonce_odr|weak|weak_odr|available_externally)\b`)
+	fileInName   = lazy.Regexp(`__omp_offloading_[0-9a-f]+_[0-9a-f]+_`)
+	fileInLink   = lazy.Regexp(`([\w.$]+)_[0-9a-f]+_decl_tgt_ref_ptr`) // of a static variable that is declared target link
+	offloadInfo  = lazy.Regexp(`(?m)^!omp_offload\.info = .*\n`)
+	metadataName = lazy.Regexp(`!\d+`)
+	weakLinkage  = lazy.Regexp(`\b(internal|private|linkonce|linkonce_odr|weak|weak_odr|available_externally)\b`)
 )
 
 // OffloadInfo returns, as a module of its own, all that a device pass reads of the host's: its regions and variables.
@@ -42,6 +39,7 @@ func OffloadInfo(host []byte) []byte {
 // NameRegions rewrites a module of an OpenMP source, given the host's, both in textual IR. Clang names regions after their
 // file's inode. They get names that are the same in any checkout, and that no other object of a link has.
 func NameRegions(module, host []byte) []byte {
+	module, host = dropLocationFolders(module), dropLocationFolders(host)
 	files := map[string]string{}
 	unit := unitOf(host)
 	for _, text := range [][]byte{host, module} {
@@ -67,29 +65,12 @@ func NameRegions(module, host []byte) []byte {
 		})
 	}
 
-	var out []byte
-	growth := map[string]int{} // of each string, whose length is in its type and in any ident_t
-	for old := range strings.Lines(string(DropSourceFolder(DropSourceOffsets(dropOffloadInfo(module))))) {
-		line := rename(old)
-		if line[0] == '@' {
-			if at := textConstant().FindStringSubmatchIndex(line); at != nil && line != old {
-				name := line[at[2]:at[3]]
-				growth[name] = len(line) - at[1] - (len(old) - len(textConstant().FindString(old)))
-				line = addTo(line, at[4], at[5], growth[name])
-			} else if at := locationValue().FindStringSubmatchIndex(line); at != nil {
-				line = addTo(line, at[2], at[3], growth[line[at[4]:at[5]]])
-			}
-			// Another library may have a source that looks the same.
+	return editLines(DropSourceFolder(DropSourceOffsets(dropOffloadInfo(module))), func(line string) string {
+		if line[0] == '@' { // another library may have a source that looks the same
 			line = strings.Replace(line, ".region_id = weak constant", ".region_id = weak hidden constant", 1)
 		}
-		out = append(out, line...)
-	}
-	return out
-}
-
-func addTo(line string, start, end, change int) string {
-	number, _ := strconv.Atoi(line[start:end]) // a pattern has matched it
-	return line[:start] + strconv.Itoa(number+change) + line[end:]
+		return rename(line)
+	})
 }
 
 func dropOffloadInfo(module []byte) []byte {

@@ -9,6 +9,11 @@
 // RUN: not --crash env GOFFLOAD_DEVICE=cuda CUDA_VISIBLE_DEVICES=-1 %t fine 2>&1 | FileCheck %s --check-prefix=CUDA
 // RUN: env GOFFLOAD_TRACE=1 %t fine 2>&1 | FileCheck %s --check-prefix=TRACE
 // RUN: env GOFFLOAD_TRACE=1 OMP_TARGET_OFFLOAD=disabled %t fine 2>&1 | count 0
+//
+// The names and lines need no debug information, and bring no folder into the object.
+// RUN: mkdir -p "%t.é a" && cp %s "%t.é a/errors.c" && %openmp -O2 -c "%t.é a/errors.c" -o %t.o && %openmp %t.o -o %t
+// RUN: not --crash %t overlap 2>&1 | FileCheck %s --check-prefix=OVERLAP
+// RUN: not grep -e 'é a' -e debug_line %t.o
 #include <string.h>
 
 int main(int argc, char **argv) {

@@ -120,6 +120,7 @@ func (p *planner) openMP(s *source) error {
 	info := module
 	if p.renamesRegions() {
 		module = s.temp(".host.written.ll")
+		host.flags = append(host.flags, linker.TrackLocations)
 		p.runPass(p.dumping(host), module, toUnoptimizedText...)
 		info = p.offloadInfo(s, module)
 	} else {

@@ -84,7 +84,7 @@ func (t *target) locked(where location, operation func() error) {
 // A location is the address of clang's ident_t.
 type location uintptr
 
-// String returns "file:line: " for a program built with -g.
+// String returns "file:line: " if the program has that.
 func (l location) String() string {
 	if l == 0 {
 		return ""
@@ -98,7 +98,7 @@ func (l location) String() string {
 }
 
 // describe splits ";file;function;line;column;;" or ";variable;file;line;column;;".
-// Without -g, all its results are empty.
+// For a program without locations, all its results are empty.
 func describe(text uintptr) (fields [3]string) {
 	if parts := strings.Split(libc.String(text), ";"); len(parts) > len(fields) && parts[1] != "unknown" {
 		copy(fields[:], parts[1:])
