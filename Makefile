@@ -43,7 +43,7 @@ check: CLANGS = 19
 check: LIT_TESTS = $(addprefix testsuite/,examples.test programs/api.cu programs/barriers.cu dialect/syntax.cu openmp/updates.c nvcc/files.test)
 check: install-test lint unit lit
 
-# The unit tests give the same warnings to the runtime's front and to generated C.
+# The unit tests give the same warnings to the runtime's loader and to generated C.
 # The code that cgo adds to ours has unused parameters. deadcode cannot follow calls from C, so it leaves out the runtime,
 # and what only that uses of the fatbinary's package and the tables of calls.
 lint:

@@ -43,8 +43,8 @@ const RegistrationPriority = 100
 // CUDAConstructor is the function in which clang has an object register its kernels.
 const CUDAConstructor = "__cuda_module_ctor"
 
-// AttachFatbinary puts a fatbinary in a CUDA host object that was compiled with an empty one.
-func AttachFatbinary(object, fatbinary []byte) ([]byte, error) {
+// EmbedFatbinary puts a fatbinary in a CUDA host object that was compiled with an empty one.
+func EmbedFatbinary(object, fatbinary []byte) ([]byte, error) {
 	o, err := elfedit.Parse(object)
 	if err != nil {
 		return nil, fmt.Errorf("host object: %w", err)
@@ -61,10 +61,10 @@ func AttachFatbinary(object, fatbinary []byte) ([]byte, error) {
 	return o.Bytes()
 }
 
-// AttachContainers adds OpenMP's relocatable device code to a host object. With
+// EmbedContainers adds OpenMP's relocatable device code to a host object. With
 // hide, the object's protected symbols become hidden, as do those that clang
 // makes for the runtime's tables.
-func AttachContainers(object []byte, containers []offload.Container, hide bool) ([]byte, error) {
+func EmbedContainers(object []byte, containers []offload.Container, hide bool) ([]byte, error) {
 	o, err := elfedit.Parse(object)
 	if err == nil && hide {
 		err = o.Hide(func(s elf.Symbol) bool {
@@ -106,9 +106,9 @@ func addContainers(o *elfedit.Object, language target.Language, containers []off
 	return o.Bytes()
 }
 
-// AttachObject has bitcode for link-time optimization carry an object made from the
+// EmbedObject has bitcode for link-time optimization carry an object made from the
 // same source. Walk shows that object, with its device code.
-func AttachObject(module, object []byte) []byte { return bitcode.Attach(module, object) }
+func EmbedObject(module, object []byte) []byte { return bitcode.Embed(module, object) }
 
 var ptxVersion = lazy.Regexp(`(?m)^\.version (\d+)\.(\d+)`)
 

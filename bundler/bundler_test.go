@@ -55,14 +55,14 @@ func cudaObject(t testing.TB, assembly string) []byte {
 	if err != nil {
 		t.Fatal(err)
 	}
-	object, err := AttachFatbinary(assemble(t, assembly), fatbin.Encode([]fatbin.Entry{entry}))
+	object, err := EmbedFatbinary(assemble(t, assembly), fatbin.Encode([]fatbin.Entry{entry}))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return object
 }
 
-func TestAttachFatbinary(t *testing.T) {
+func TestEmbedFatbinary(t *testing.T) {
 	// With more sections than ELF's header can count, as C++ can have.
 	const many = ".macro s\n.section .s\\@, \"a\"\n.endm\n.rept 66000\ns\n.endr\n"
 	for _, assembly := range []string{hostAssembly, hostAssembly + many} {
@@ -77,7 +77,7 @@ func TestAttachFatbinary(t *testing.T) {
 func TestUnitsDifferWithTheirDeviceCode(t *testing.T) {
 	var marks []Unit
 	for _, code := range []string{"one", "two"} {
-		object, err := AttachContainers(assemble(t, ""), []offload.Container{{Kind: offload.Bitcode, Image: []byte(code)}}, false)
+		object, err := EmbedContainers(assemble(t, ""), []offload.Container{{Kind: offload.Bitcode, Image: []byte(code)}}, false)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -107,8 +107,8 @@ func FuzzObjects(f *testing.F) {
 	damage.Fuzz(f, cudaObject(f, hostAssembly), 5000, func(t *testing.T, data []byte) {
 		images, units, _ := read(t, data)
 		_, _, _ = RegisteredNames(data)
-		contained, _ := AttachContainers(data, nil, true)
-		if edited, _ := AttachFatbinary(data, nil); len(images)+len(units) > len(data) || max(len(edited), len(contained)) > 4*len(data)+4096 {
+		contained, _ := EmbedContainers(data, nil, true)
+		if edited, _ := EmbedFatbinary(data, nil); len(images)+len(units) > len(data) || max(len(edited), len(contained)) > 4*len(data)+4096 {
 			t.Fatalf("%d images, %d units, and objects of %d and %d bytes from %d", len(images), len(units), len(edited), len(contained), len(data))
 		}
 	})
@@ -118,7 +118,7 @@ func TestDamagedObjectsGiveErrorsNotPanics(t *testing.T) {
 	rejected := 0
 	for data := range damage.Copies(cudaObject(t, hostAssembly), 5000) {
 		_, _, errRead := read(t, data)
-		if _, err := AttachFatbinary(data, nil); err != nil && errRead != nil {
+		if _, err := EmbedFatbinary(data, nil); err != nil && errRead != nil {
 			rejected++
 		}
 	}

@@ -105,8 +105,8 @@ func LinkName(name, unit string) string {
 // symbols. The device link's registers them, at RegistrationPriority.
 const RelocatablePriority = RegistrationPriority - 1
 
-// AttachModules adds relocatable device code to a CUDA host object.
-func AttachModules(object []byte, unit string, containers []offload.Container) ([]byte, error) {
+// EmbedModules adds relocatable device code to a CUDA host object.
+func EmbedModules(object []byte, unit string, containers []offload.Container) ([]byte, error) {
 	o, err := elfedit.Parse(object)
 	if err == nil {
 		err = o.Rename(func(name string) string {

@@ -93,7 +93,7 @@ func visitObject(r *io.SectionReader, member string, visit func(Object) error) (
 		if o.bitcode, err = io.ReadAll(io.NewSectionReader(r, 0, math.MaxInt64)); err != nil {
 			return err
 		}
-		carried, err := bitcode.Attached(o.bitcode)
+		carried, err := bitcode.Embedded(o.bitcode)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,7 @@
 // the recipe that builds it. It runs none of that code itself.
 //
 // The core is Go, built as a shared library. A program carries it as bytes in a
-// small C front, which loads it on first use. That, unlike a C archive, works
+// small C loader, which loads it on first use. That, unlike a C archive, works
 // from static constructors and leaves a program that never offloads untouched.
 package runtime
 
@@ -17,7 +17,7 @@ import (
 	"goffload/runtime/api"
 )
 
-//go:embed api core finding front internal
+//go:embed api core finding loader internal
 var sources embed.FS
 
 // What Commands build. A program links Loader and the objects of the ABIs that it uses.
@@ -90,7 +90,7 @@ func Sources() (map[string][]byte, error) {
 				text = forward(text, name, name)
 			}
 		}
-		files["runtime/front/"+abi+"_exports.inc"] = text
+		files["runtime/loader/"+abi+"_exports.inc"] = text
 	}
 	addCUDA(files)
 	return files, nil
@@ -108,7 +108,7 @@ func Commands(goTool, cc string) [][]string {
 	compile := []string{cc, "-O2", "-fPIC", "-fcf-protection", "-c"}
 	for _, file := range append(Files(), "clients.o") {
 		if stem, isObject := strings.CutSuffix(file, ".o"); isObject {
-			compile = append(compile, "runtime/front/"+stem+".c")
+			compile = append(compile, "runtime/loader/"+stem+".c")
 		}
 	}
 	return [][]string{

@@ -46,7 +46,7 @@ func TestSourcesNeedOnlyTheStandardLibrary(t *testing.T) {
 	}
 }
 
-func TestFrontHasNoWarnings(t *testing.T) {
+func TestLoaderHasNoWarnings(t *testing.T) {
 	dir, files := t.TempDir(), mustSources(t)
 	files["core.so"] = nil
 	for name, text := range files {
@@ -81,8 +81,8 @@ func TestBuiltinHeaderDeclaresOnlyWhatIsExported(t *testing.T) {
 		t.Fatal(err)
 	}
 	files := mustSources(t)
-	front := slices.Concat(files["runtime/front/cuda_exports.inc"], files["runtime/front/cuda.c"])
-	exported := slices.Compact(find(`(?:FORWARD\(|EXPORT const char \*)(cuda[A-Za-z\d]+)`, front))
+	stubs := slices.Concat(files["runtime/loader/cuda_exports.inc"], files["runtime/loader/cuda.c"])
+	exported := slices.Compact(find(`(?:FORWARD\(|EXPORT const char \*)(cuda[A-Za-z\d]+)`, stubs))
 	declared := slices.Compact(find(`(?m)^(?:cudaError_t |const char \*)(cuda[A-Za-z\d]+)(?:_v2)?\(`, builtin["cuda/cuda_runtime_api.h"]))
 	if missing := slices.DeleteFunc(slices.Clone(declared), func(name string) bool { return slices.Contains(exported, name) }); len(missing) > 0 || len(declared) < 40 {
 		t.Errorf("of %d, these are not exported: %v", len(declared), missing)

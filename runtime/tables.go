@@ -26,20 +26,20 @@ func addCUDA(files map[string][]byte) {
 			}
 		}
 		if status, isCompanion := notStarted[l]; isCompanion {
-			files["runtime/front/lib"+l.Name+".c"] = fmt.Appendf(nil, "#include \"front.h\"\nstatic int failure(void) { return %d; }\n%s", status, exports)
+			files["runtime/loader/lib"+l.Name+".c"] = fmt.Appendf(nil, "#include \"loader.h\"\nstatic int failure(void) { return %d; }\n%s", status, exports)
 		}
 	}
 	files["runtime/core/entries.c"] = entries
-	files["runtime/front/cuda_exports.inc"], files["runtime/front/cuda13_exports.inc"] = runtimeExports(12), runtimeExports(13)
+	files["runtime/loader/cuda_exports.inc"], files["runtime/loader/cuda13_exports.inc"] = runtimeExports(12), runtimeExports(13)
 
 	var errors []byte
 	for _, e := range api.Errors() {
 		errors = fmt.Appendf(errors, "ERROR(%d, %s, %q)\n", e.Code, e.RuntimeName, e.Text)
 	}
-	files["runtime/front/cuda_errors.inc"] = errors
+	files["runtime/loader/cuda_errors.inc"] = errors
 }
 
-// runtimeExports leaves out the functions that the front has by itself.
+// runtimeExports leaves out the functions that the loader has by itself.
 func runtimeExports(major int) (text []byte) {
 	for _, call := range api.Runtime.Calls() {
 		if strings.HasPrefix(call.Name, "cudaGetError") {

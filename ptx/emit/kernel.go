@@ -88,7 +88,7 @@ func (file *File) versions(k pass.Kernel) (table string, largest int64) {
 		}
 		size, reserve := stackSize(k, v)
 		rows = append(rows, record("ptr "+file.define(v.Code, l, as, fmt.Sprint(".", i)), word(number), word(v.Lanes), word(v.Needs),
-			flag(v.Waits), flag(v.Paces), flag(k.Polls && v.Waits), flag(v.Code.Flushes), long(size), long(reserve)))
+			flag(v.Waits), flag(v.Yields), flag(k.Polls && v.Waits), flag(v.Code.Flushes), long(size), long(reserve)))
 		largest = max(largest, size)
 	}
 	return file.constant(record(rows...)), largest

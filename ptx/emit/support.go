@@ -42,7 +42,7 @@ var members = func() (all [ir.Fields]member) {
 	add(ir.FieldNext, false, 24, "next")
 	add(ir.FieldExchange, false, 96, "exchange")
 	add(ir.FieldBlockSize, true, 0, "size[0] size[1] size[2] at[0] at[1] at[2] grid[0] grid[1] grid[2]")
-	add(ir.FieldBlockStart, true, 36, "start worker level workers dynamic_offset dynamic_size shared_size at_block at_pace at_exit at_other")
+	add(ir.FieldBlockStart, true, 36, "start worker level workers dynamic_offset dynamic_size shared_size at_block at_yield at_exit at_other")
 	add(ir.FieldShared, true, 80, "shared params params_end workspace stacks stacks_end cluster checker")
 	return all
 }()

@@ -115,7 +115,7 @@ const (
 	Active   // the lanes that are here together
 	Rejoin   // waits for the lanes of the warp that are behind
 	Poll     // (turns of its loop so far): lets other threads run
-	Pace     // lets the other groups take their turn of a loop
+	Yield    // lets the other groups take their turn of a loop
 	Exit     // ends the thread
 	opCount
 )
@@ -130,7 +130,7 @@ var opNames = [opCount]string{
 	"splat", "extract", "permute", "pack", "unpack", "reduce",
 	"phi", "copy", "get", "local", "fetch", "load", "gather", "clock", "stackfloor",
 	"set", "write", "store", "scatter", "atomic", "compareswap", "prefetch", "fence", "call", "decide", "trap", "suspend",
-	"barrier", "exchange", "active", "rejoin", "poll", "pace", "exit",
+	"barrier", "exchange", "active", "rejoin", "poll", "yield", "exit",
 }
 
 func (op Op) String() string {
@@ -205,7 +205,7 @@ const (
 	WaitNone Wait = iota
 	WaitExited
 	WaitAbandoned // it has exited in the middle of a call
-	WaitPace
+	WaitYield
 	WaitPoll
 	WaitRejoin
 	WaitActive
@@ -227,7 +227,7 @@ const (
 )
 
 // WaitNames has their names, in order.
-const WaitNames = "none exited abandoned pace poll rejoin active block barrier arrive count shuffle ballot match add and or xor mins minu maxs maxu"
+const WaitNames = "none exited abandoned yield poll rejoin active block barrier arrive count shuffle ballot match add and or xor mins minu maxs maxu"
 
 // Reductions gives the operation of each exchange that has one.
 var Reductions = map[Wait]Op{WaitAdd: Add, WaitAnd: And, WaitOr: Or, WaitXor: Xor, WaitMinS: MinS, WaitMinU: MinU, WaitMaxS: MaxS, WaitMaxU: MaxU}
@@ -265,7 +265,7 @@ const (
 	FieldSharedSize
 	// These four are set when any group of the block has so stopped since the scheduler last ran.
 	FieldAtBlock
-	FieldAtPace
+	FieldAtYield
 	FieldAtExit
 	FieldAtOther
 	FieldLanes  // a bit for each thread of the group that has not exited

@@ -127,9 +127,9 @@ func separateSteps(f *ir.Func, g *analysis.Group) (changed bool) {
 	return pointers != nil
 }
 
-// addPacing has the groups take the turns of a grid-stride loop together. One group's
+// addYields has the groups take the turns of a grid-stride loop together. One group's
 // turns lie far apart in memory, where no prefetcher follows, while those of its neighbours adjoin.
-func addPacing(f *ir.Func) {
+func addYields(f *ir.Func) {
 	var spansGrid func(v *ir.Value, depth int) bool
 	spansGrid = func(v *ir.Value, depth int) bool {
 		return v.Op == ir.Read && v.Imm == ir.FieldGridSize ||
@@ -150,7 +150,7 @@ func addPacing(f *ir.Func) {
 		}
 		if streams[l] && !waits[l] && !l.HasInner && slices.ContainsFunc(l.Header.Phis(), strides) {
 			b.Block = f.Intercept(l.Latches, l.Header)
-			b.New(ir.Value{Op: ir.Pace})
+			b.New(ir.Value{Op: ir.Yield})
 		}
 	}
 	f.Tidy()

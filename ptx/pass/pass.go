@@ -77,7 +77,7 @@ func (p *Pipeline) lowerVectors(f *ir.Func, v *Version) (ok bool) {
 	var g *analysis.Group
 	p.run(f, pass{"threads", func(f *ir.Func) { placeThreads(f, v) }}, simplifying,
 		pass{"interleave", func(f *ir.Func) { interleave(f, v.Lanes) }}, pass{"narrow", narrow}, simplifying,
-		pass{"pace", addPacing}, pass{"prefetch", addPrefetches}, pass{"loops", prepareBlocks}, pass{"calls", p.bindCalls},
+		pass{"yield", addYields}, pass{"prefetch", addPrefetches}, pass{"loops", prepareBlocks}, pass{"calls", p.bindCalls},
 		pass{"steps", func(f *ir.Func) {
 			if g = analysis.Analyze(f, v.Lanes); g != nil && separateSteps(f, g) {
 				g = analysis.Analyze(f, v.Lanes)
@@ -86,7 +86,7 @@ func (p *Pipeline) lowerVectors(f *ir.Func, v *Version) (ok bool) {
 	if g == nil {
 		return false
 	}
-	v.Paces = f.Has(func(v *ir.Value) bool { return v.Op == ir.Pace })
+	v.Yields = f.Has(func(v *ir.Value) bool { return v.Op == ir.Yield })
 	v.Code, v.Waits = widen(f, g, v, &p.helpers), f.Has((*ir.Value).Waits)
 	p.run(v.Code, pass{"widen", func(*ir.Func) {}}, pass{"shared", lowerShared}, simplifying, pass{"hoist", hoist})
 	return true

@@ -7,27 +7,27 @@ import (
 	"goffload/ptx/ir"
 )
 
-// addPrefetches has each access fetch what it will be in the next turn of a paced loop, or else in the next block, which the same
+// addPrefetches has each access fetch what it will be in the next turn of a loop that yields, or else in the next block, which the same
 // core mostly runs. Groups that wait go through memory in fits and starts, where the processor does not fetch far enough ahead.
 func addPrefetches(f *ir.Func) {
 	const furthest = 64 << 10
 	if !f.Has((*ir.Value).Waits) {
 		return
 	}
-	loops, chosen, paced := analysis.FindLoops(f), firstAccesses(f), map[*analysis.Loop]bool{}
+	loops, chosen, yielding := analysis.FindLoops(f), firstAccesses(f), map[*analysis.Loop]bool{}
 	for v := range f.Values {
-		if v.Op == ir.Pace {
-			paced[loops.Of(v.Block)] = true
+		if v.Op == ir.Yield {
+			yielding[loops.Of(v.Block)] = true
 		}
 	}
 	counters := findCounters(loops)
 	f.Rewrite(func(v *ir.Value) bool { return chosen[v] }, func(b *ir.Builder, v *ir.Value) *ir.Value {
 		g, l := growth{Builder: b, counters: counters}, loops.Of(v.Block)
-		if paced[l] {
+		if yielding[l] {
 			g.turn = l
 		}
 		if step := g.of(v.Args[0], 12); !step.Is(0) {
-			if l != nil && !paced[l] { // a block that goes through much memory would push it out again
+			if l != nil && !yielding[l] { // a block that goes through much memory would push it out again
 				step = b.Do(ir.Select, b.With(ir.LtU, step, furthest), step, b.Const(ir.I64, 0))
 			}
 			b.New(ir.Value{Op: ir.Prefetch, Args: []*ir.Value{v.Args[0], step}})

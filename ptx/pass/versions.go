@@ -34,7 +34,7 @@ type Version struct {
 	Lanes  int
 	Needs  Needs
 	Waits  bool // each group needs a stack of its own
-	Paces  bool // it gains if several blocks run as one
+	Yields bool // it gains if several blocks run as one
 }
 
 // needsWarps reports whether it would show if a group were not a warp.

@@ -8,8 +8,8 @@ func suspend(b *ir.Builder, wait ir.Wait, active *ir.Value) {
 	switch one := b.Const(ir.I32, 1); wait {
 	case ir.WaitBlock:
 		b.Write(ir.FieldAtBlock, one)
-	case ir.WaitPace:
-		b.Write(ir.FieldAtPace, one)
+	case ir.WaitYield:
+		b.Write(ir.FieldAtYield, one)
 	default:
 		b.Write(ir.FieldAtOther, one)
 		b.Write(ir.FieldActive, active)

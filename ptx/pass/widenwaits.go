@@ -21,8 +21,8 @@ func (w *widener) wait(v *ir.Value) *ir.Value {
 		return w.active
 	case ir.Poll:
 		poll(w.Builder, w.first(v.Args[0]), w.active)
-	case ir.Pace:
-		suspend(w.Builder, ir.WaitPace, w.active)
+	case ir.Yield:
+		suspend(w.Builder, ir.WaitYield, w.active)
 	}
 	return nil
 }

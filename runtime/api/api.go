@@ -1,5 +1,5 @@
 // Package api lists the functions of the CUDA libraries that goffload stands in for. The
-// exports of the front and of the core follow from these tables, and so does the reading of arguments.
+// exports of the loader and of the core follow from these tables, and so does the reading of arguments.
 //
 // A row has a function's name, its parameters, and any marks. A parameter is l for 64 bits, i for fewer, f for a float,
 // d for 64 bits of floating point, and s for a structure on the stack. The mark ptsz or ptds says that the

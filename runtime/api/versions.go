@@ -1,7 +1,7 @@
 package api
 
 // redefinedIn13 has the functions to which CUDA 13 gave another meaning. For each it names the function
-// of CUDA 12 that has that meaning, or else one of our own. Released fronts call these, so the names stay.
+// of CUDA 12 that has that meaning, or else one of our own. Released loaders call these, so the names stay.
 var redefinedIn13 = map[string]string{
 	"cudaGraphAddDependencies":            "cudaGraphAddDependencies_v2",
 	"cudaGraphAddNode":                    "cudaGraphAddNode_v2",
@@ -17,7 +17,7 @@ var redefinedIn13 = map[string]string{
 	"cudaStreamUpdateCaptureDependencies": "cudaStreamUpdateCaptureDependencies_v2",
 }
 
-// Own has the runtime's functions that only the front for CUDA 13 calls.
+// Own has the runtime's functions that only the loader for CUDA 13 calls.
 var Own = Library{"cudart", `
 goffload_copy_batch_13 llllllll ptsz
 goffload_copy_boxes_13 llll ptsz

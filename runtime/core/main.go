@@ -1,5 +1,5 @@
 // The core of the runtime, built as a shared library. OpenMP's, MLIR's and Polly's ABIs are
-// exported by the packages it imports, and CUDA's by entries.c; here is what the front itself calls.
+// exported by the packages it imports, and CUDA's by entries.c; here is what the loader itself calls.
 package main
 
 // #include "registration.h"

@@ -1,7 +1,7 @@
 /* What constructors and destructors tell the runtime. They run in every program
- * that has device code, so the front queues these and starts nothing.
+ * that has device code, so the loader queues these and starts nothing.
  *
- * Fronts and cores of different releases meet in one process. Kinds may be
+ * Loaders and cores of different releases meet in one process. Kinds may be
  * added; the structure and the numbers stay. */
 #ifndef GOFFLOAD_REGISTRATION_H
 #define GOFFLOAD_REGISTRATION_H

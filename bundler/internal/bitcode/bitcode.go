@@ -96,8 +96,8 @@ func Symbols(file []byte) (symbols []Symbol, err error) {
 	return symbols, err
 }
 
-// Attach returns the file with data in a block of its own.
-func Attach(file, data []byte) []byte {
+// Embed returns the file with data in a block of its own.
+func Embed(file, data []byte) []byte {
 	const width = 3
 	var body, out writer
 	body.fixed(defineAbbreviation, width)
@@ -121,8 +121,8 @@ func Attach(file, data []byte) []byte {
 	return out.data
 }
 
-// Attached returns what Attach added to a file, or nil.
-func Attached(file []byte) ([]byte, error) {
+// Embedded returns what Embed added to a file, or nil.
+func Embedded(file []byte) ([]byte, error) {
 	r, err := blobIn(file, ownBlock)
 	if err == nil && len(r.fields) > 0 && r.fields[0] != ownVersion {
 		return nil, fmt.Errorf("bitcode object of version %d, where this goffload reads version %d; use a newer goffload, or rebuild it",

@@ -39,7 +39,7 @@ func TestSymbols(t *testing.T) {
 		{"outside", false, false}, {"replaceable", true, true}, {"variable", true, false}, {"zero", true, false},
 	}
 	for _, clang := range []string{"clang-19", "clang-22"} {
-		got, err := Symbols(Attach(compile(t, clang), []byte("data")))
+		got, err := Symbols(Embed(compile(t, clang), []byte("data")))
 		slices.SortFunc(got, func(a, b Symbol) int { return strings.Compare(a.Name, b.Name) })
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", clang, err, diff)
@@ -47,23 +47,23 @@ func TestSymbols(t *testing.T) {
 	}
 }
 
-func TestAttachedDataComesBack(t *testing.T) {
+func TestEmbeddedDataComesBack(t *testing.T) {
 	module := compile(t, "clang-19")
-	if got, err := Attached(module); got != nil || err != nil {
+	if got, err := Embedded(module); got != nil || err != nil {
 		t.Errorf("from plain bitcode: %q, %v", got, err)
 	}
 	for _, size := range []int{1, 4, 31, 32, 33, 70000} {
 		data := bytes.Repeat([]byte{0xA5}, size)
-		if got, err := Attached(Attach(module, data)); err != nil || !bytes.Equal(got, data) {
+		if got, err := Embedded(Embed(module, data)); err != nil || !bytes.Equal(got, data) {
 			t.Errorf("of %d bytes: %d, %v", size, len(got), err)
 		}
 	}
 }
 
 func FuzzDamageIsAnErrorOrHarmless(f *testing.F) {
-	damage.Fuzz(f, Attach(compile(f, "clang-19"), []byte("data")), 3000, func(t *testing.T, damaged []byte) {
+	damage.Fuzz(f, Embed(compile(f, "clang-19"), []byte("data")), 3000, func(t *testing.T, damaged []byte) {
 		symbols, _ := Symbols(damaged)
-		if data, _ := Attached(damaged); len(symbols) > len(damaged) || len(data) > len(damaged) {
+		if data, _ := Embedded(damaged); len(symbols) > len(damaged) || len(data) > len(damaged) {
 			t.Fatalf("%d symbols and %d bytes from %d", len(symbols), len(data), len(damaged))
 		}
 	})
@@ -71,7 +71,7 @@ func FuzzDamageIsAnErrorOrHarmless(f *testing.F) {
 
 func TestMuchDamageIsRefused(t *testing.T) {
 	refused := 0
-	for damaged := range damage.Copies(Attach(compile(t, "clang-19"), []byte("data")), 3000) {
+	for damaged := range damage.Copies(Embed(compile(t, "clang-19"), []byte("data")), 3000) {
 		if _, err := Symbols(damaged); err != nil {
 			refused++
 		}

@@ -177,7 +177,7 @@ func (p *planner) cudaObject(host pass, devices []pass, targets cudaTargets, own
 	}
 	p.bundle(f, s.temp(".fatbin"))
 	inputs := append([]string{s.temp(".fatbin")}, p.compareLayouts(host, devices)...)
-	p.attach(host, steps.AttachFatbinary{Kernels: p.kernelCheck(), OwnStubs: ownStubs, Toolkit: p.cudaMajor()}, inputs, steps.EditHostIR{OwnStubs: ownStubs})
+	p.embed(host, steps.EmbedFatbinary{Kernels: p.kernelCheck(), OwnStubs: ownStubs, Toolkit: p.cudaMajor()}, inputs, steps.EditHostIR{OwnStubs: ownStubs})
 	return nil
 }
 
@@ -194,7 +194,7 @@ func (p *planner) kernelCheck() steps.KernelCheck {
 // cudaRelocatable leaves the device code as bitcode. Its math is bound now, since the
 // link may not be told of the toolkit.
 func (p *planner) cudaRelocatable(host pass, devices []pass, targets cudaTargets) error {
-	step := steps.AttachModules{Kernels: p.kernelCheck(), Toolkit: p.cudaMajor()}
+	step := steps.EmbedModules{Kernels: p.kernelCheck(), Toolkit: p.cudaMajor()}
 	var inputs []string
 	unit := p.unit(host.source)
 	p.cudaHost(host)
@@ -210,7 +210,7 @@ func (p *planner) cudaRelocatable(host pass, devices []pass, targets cudaTargets
 		})
 	}
 	p.modules = append(p.modules, step.Modules...)
-	p.attach(host, step, append(inputs, p.compareLayouts(host, devices)...), steps.EditHostIR{Unit: unit})
+	p.embed(host, step, append(inputs, p.compareLayouts(host, devices)...), steps.EditHostIR{Unit: unit})
 	return nil
 }
 

@@ -20,7 +20,7 @@ func (p *planner) staysIR() bool {
 }
 
 // hostObject returns where a host pass writes the object that device code is then
-// attached to.
+// embedded in.
 func (p *planner) hostObject(s *source) string {
 	if p.WritesBesideOutput() && !p.staysIR() && s.output != steps.Stdout && s.output != "/dev/null" {
 		return s.output
@@ -48,23 +48,23 @@ func (p *planner) generateForHost(host pass, module string) {
 	j.Target, j.FromSource = host.target(), fromSource
 }
 
-// attach writes a source's output, with a step that takes the host's object and then the inputs.
+// embed writes a source's output, with a step that takes the host's object and then the inputs.
 //
 // If the host is to stay IR, the step gets an object that was made quickly from that IR.
 // It has the same checks that way, and the IR then takes its device code from the object.
-func (p *planner) attach(host pass, step job.Step, inputs []string, edit steps.EditHostIR) {
+func (p *planner) embed(host pass, step job.Step, inputs []string, edit steps.EditHostIR) {
 	s, object := host.source, p.hostObject(host.source)
 	if !p.staysIR() {
-		p.step(s, "attach", step, append([]string{object}, inputs...), s.output)
+		p.step(s, "embed", step, append([]string{object}, inputs...), s.output)
 		return
 	}
 	module, whole, edited := host.temp(".ll"), s.temp(".whole.o"), s.temp(".whole.ll")
 	args := append(p.For(cmdline.Helper, target.Arch{}), "-w", "-O0", "-fPIC", "-c", module, "-o", object)
 	p.command(s, "generate code", args, []string{module}, object)
-	p.step(s, "attach", step, append([]string{object}, inputs...), whole)
+	p.step(s, "embed", step, append([]string{object}, inputs...), whole)
 
 	edit.Containers = p.Goal == cmdline.Assembly || p.Has("-emit-llvm")
-	p.step(s, "attach to the IR", edit, []string{module, whole, object}, edited)
+	p.step(s, "embed in the IR", edit, []string{module, whole, object}, edited)
 	output := s.output
 	if !edit.Containers {
 		output = s.temp(".whole.bc")
@@ -72,6 +72,6 @@ func (p *planner) attach(host pass, step job.Step, inputs []string, edit steps.E
 	args = slices.Concat(p.For(p.takes(host), target.Arch{}), p.action(), []string{edited, "-o", output})
 	p.command(s, "generate code", args, []string{edited}, fileOutputs(output)...).Target = host.target()
 	if !edit.Containers {
-		p.step(s, "attach the object", steps.AttachObject{}, []string{output, whole}, s.output)
+		p.step(s, "embed the object", steps.EmbedObject{}, []string{output, whole}, s.output)
 	}
 }

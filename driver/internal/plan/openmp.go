@@ -158,8 +158,8 @@ func (p *planner) openMP(s *source) error {
 		p.generateForHost(host, module)
 		p.divideUpdates(host, module, "-c")
 	}
-	step := steps.AttachContainers{Archs: archs, Hide: p.Hides()}
-	p.attach(host, step, append(objects, p.compareLayouts(host, devices)...), steps.EditHostIR{Hide: p.Hides()})
+	step := steps.EmbedContainers{Archs: archs, Hide: p.Hides()}
+	p.embed(host, step, append(objects, p.compareLayouts(host, devices)...), steps.EditHostIR{Hide: p.Hides()})
 	return nil
 }
 

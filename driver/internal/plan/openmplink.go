@@ -55,7 +55,7 @@ func (p *planner) linkOpenMP(l *linkPlan) (objects []string, err error) {
 			parts = append(parts, pass{source: program, arch: archs[i]}.temp(".ptx"))
 		}
 	}
-	p.step(nil, "attach images", steps.AttachImages{Archs: archs}, parts, program.temp(".o"))
+	p.step(nil, "embed images", steps.EmbedImages{Archs: archs}, parts, program.temp(".o"))
 	return []string{program.temp(".o")}, nil
 }
 

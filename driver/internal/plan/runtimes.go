@@ -84,16 +84,16 @@ func (p *planner) offerOurs(l *linkPlan, abi *steps.ABI) error {
 	if err != nil {
 		return err
 	}
-	front, archive := runtime.OpenMP, ""
+	exports, archive := runtime.OpenMP, ""
 	if abi.Language == target.CUDA {
-		front, archive = runtime.CUDA(abi.Toolkit)
-		abi.Fronts = map[int]string{}
+		exports, archive = runtime.CUDA(abi.Toolkit)
+		abi.Exports = map[int]string{}
 		for _, major := range runtime.CUDAVersions {
 			object, _ := runtime.CUDA(major)
-			abi.Fronts[major] = r.path(object)
+			abi.Exports[major] = r.path(object)
 		}
 	}
-	l.needs, abi.Ours = append(l.needs, r.needs...), []string{r.path(runtime.Loader), r.path(front), r.linker, "-ldl", "-lpthread"}
+	l.needs, abi.Ours = append(l.needs, r.needs...), []string{r.path(runtime.Loader), r.path(exports), r.linker, "-ldl", "-lpthread"}
 	if abi.Static == "" {
 		return nil
 	}

@@ -117,11 +117,11 @@ func (p *planner) replaceCudart(step *steps.Install, toolkit *toolchain.CUDA) ([
 	if err != nil {
 		return nil, err
 	}
-	front, _ := runtime.CUDA(toolchain.VersionOf(toolkit).Major)
+	exports, _ := runtime.CUDA(toolchain.VersionOf(toolkit).Major)
 	step.Needs = r.needs
 	step.Commands = [][]string{
 		{p.Tools.Clang.Path, "-r", "-nostdlib", r.path(runtime.Loader), r.linker, "-o", "loader.o"},
-		{"ar", "rcsD", "lib64/" + archive, "loader.o", r.path(front)},
+		{"ar", "rcsD", "lib64/" + archive, "loader.o", r.path(exports)},
 	}
 	for _, l := range api.Companions {
 		name := "lib64/lib" + l.Name + ".so"

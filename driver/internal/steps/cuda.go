@@ -96,15 +96,15 @@ func compressedFatbinary(arch target.Arch, path string) ([]byte, error) {
 	return fatbin.Encode([]fatbin.Entry{entry}), err
 }
 
-// AttachFatbinary takes a CUDA host object and its fatbinary, and writes the object.
+// EmbedFatbinary takes a CUDA host object and its fatbinary, and writes the object.
 // Further inputs are only waited for.
-type AttachFatbinary struct {
+type EmbedFatbinary struct {
 	Kernels  KernelCheck
 	OwnStubs bool // see bundler.OwnStubs
 	Toolkit  int  // the major version of the headers
 }
 
-func (s AttachFatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+func (s EmbedFatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
 	files, err := readAll(inputs[:2])
 	if err != nil {
 		return err
@@ -121,7 +121,7 @@ func (s AttachFatbinary) Run(_ context.Context, sh *job.Shell, inputs, outputs [
 		object, err = bundler.MarkToolkit(object, s.Toolkit)
 	}
 	if err == nil {
-		object, err = bundler.AttachFatbinary(object, files[1])
+		object, err = bundler.EmbedFatbinary(object, files[1])
 	}
 	if err != nil {
 		return err

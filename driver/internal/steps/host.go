@@ -11,7 +11,7 @@ import (
 )
 
 // EditHostIR takes a host pass's textual IR, and an object that was made from it, after and
-// before its device code was attached. It writes the IR with the same device code.
+// before its device code was embedded. It writes the IR with the same device code.
 type EditHostIR struct {
 	Unit     string // of relocatable CUDA
 	Hide     bool
@@ -64,13 +64,13 @@ func renamed(before, after string) (map[string]string, error) {
 	return names, cmp.Or(errBefore, errAfter)
 }
 
-// AttachObject takes bitcode for link-time optimization and that object, and writes them as one file.
-type AttachObject struct{}
+// EmbedObject takes bitcode for link-time optimization and that object, and writes them as one file.
+type EmbedObject struct{}
 
-func (AttachObject) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+func (EmbedObject) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
 	files, err := readAll(inputs)
 	if err != nil {
 		return err
 	}
-	return publish(sh, outputs[0], bundler.AttachObject(files[0], files[1]))
+	return publish(sh, outputs[0], bundler.EmbedObject(files[0], files[1]))
 }

@@ -39,14 +39,14 @@ func linked(arch target.Arch, image []byte) offload.Container {
 	return container(arch, offload.Object, image)
 }
 
-// AttachContainers takes an OpenMP host object and relocatable device code for
+// EmbedContainers takes an OpenMP host object and relocatable device code for
 // each architecture, and writes the object. Further inputs are only waited for.
-type AttachContainers struct {
+type EmbedContainers struct {
 	Archs []target.Arch
 	Hide  bool // the host was compiled with protected visibility in place of hidden
 }
 
-func (s AttachContainers) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+func (s EmbedContainers) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
 	files, err := readAll(inputs[:1+len(s.Archs)])
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (s AttachContainers) Run(_ context.Context, sh *job.Shell, inputs, outputs 
 			missing = append(missing, fmt.Sprintf("the target region at line %s of %s", m[2], demangle.Filter(m[1])))
 		}
 	}
-	object, err := bundler.AttachContainers(files[0], containers, s.Hide)
+	object, err := bundler.EmbedContainers(files[0], containers, s.Hide)
 	if err := cmp.Or(lacksKernels(missing), err); err != nil {
 		return err
 	}
@@ -145,11 +145,11 @@ func (s WriteRegistration) Run(_ context.Context, _ *job.Shell, _, outputs []str
 	return write(outputs[0], linker.OpenMPRegistration(slices.Repeat([]string{os.DevNull}, s.Images)))
 }
 
-// AttachImages takes the object of that C and a linked image for each architecture, and writes the object with them.
+// EmbedImages takes the object of that C and a linked image for each architecture, and writes the object with them.
 // A further input is the PTX of the first cubin.
-type AttachImages struct{ Archs []target.Arch }
+type EmbedImages struct{ Archs []target.Arch }
 
-func (s AttachImages) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+func (s EmbedImages) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
 	files, err := readAll(inputs)
 	if err != nil {
 		return err

@@ -10,15 +10,15 @@ import (
 	"goffload/linker"
 )
 
-// AttachModules takes a CUDA host object and, for each module, its IR as text and as
+// EmbedModules takes a CUDA host object and, for each module, its IR as text and as
 // bitcode. It writes the object. Further inputs are only waited for.
-type AttachModules struct {
+type EmbedModules struct {
 	Modules []bundler.Module
 	Kernels KernelCheck
 	Toolkit int // the major version of the headers
 }
 
-func (s AttachModules) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
+func (s EmbedModules) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
 	files, err := readAll(inputs[:1+2*len(s.Modules)])
 	if err != nil {
 		return err
@@ -37,7 +37,7 @@ func (s AttachModules) Run(_ context.Context, sh *job.Shell, inputs, outputs []s
 		object, err = bundler.MarkToolkit(object, s.Toolkit)
 	}
 	if err == nil {
-		object, err = bundler.AttachModules(object, s.Modules[0].Unit, containers)
+		object, err = bundler.EmbedModules(object, s.Modules[0].Unit, containers)
 	}
 	if err != nil {
 		return err

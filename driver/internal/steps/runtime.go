@@ -29,9 +29,9 @@ type ABI struct {
 	Prefer string
 	// NoVendor says why there is neither, and what to do about it.
 	NoVendor string
-	// Toolkit is the major version of CUDA in Ours and in the vendor's. Fronts has our object for each.
+	// Toolkit is the major version of CUDA in Ours and in the vendor's. Exports has our object for each.
 	Toolkit int
-	Fronts  map[int]string
+	Exports map[int]string
 }
 
 var vendors = map[target.Language]struct {
@@ -101,15 +101,15 @@ func (s ChooseRuntimes) Run(ctx context.Context, sh *job.Shell, inputs, outputs 
 	return errors.Join(write(outputs[0], cmdline.Join(first)), write(outputs[1], cmdline.Join(once(append(last, s.Companions...)))))
 }
 
-// matchToolkit gives Ours the front for the headers that the objects were compiled with.
+// matchToolkit gives Ours the exports for the headers that the objects were compiled with.
 func (abi *ABI) matchToolkit(use *toolkitUse, vendor bool) error {
 	if vendor {
 		return use.checkVendor(abi.Toolkit)
 	}
 	major, err := use.version(abi.Toolkit)
-	if front, known := abi.Fronts[major]; known {
+	if exports, known := abi.Exports[major]; known {
 		abi.Ours = slices.Clone(abi.Ours)
-		abi.Ours[slices.Index(abi.Ours, abi.Fronts[abi.Toolkit])] = front
+		abi.Ours[slices.Index(abi.Ours, abi.Exports[abi.Toolkit])] = exports
 	}
 	return err
 }

@@ -62,8 +62,8 @@ static __attribute__((noinline)) bool list_ready(struct block *b) {
 
 /* Returns false once all have exited. Mostly all have stopped for one reason, and the list stays as it is. */
 static inline bool step(struct block *b) {
-  b->at_block = b->at_pace = b->at_exit = b->at_other = 0;
+  b->at_block = b->at_yield = b->at_exit = b->at_other = 0;
   if (b->ready != &b->job->scheduler) run_list(&b->job->scheduler, b->ready);
-  if (b->is_whole && !b->at_other && b->at_block + b->at_pace + b->at_exit == 1) return !b->at_exit;
+  if (b->is_whole && !b->at_other && b->at_block + b->at_yield + b->at_exit == 1) return !b->at_exit;
   return list_ready(b);
 }

@@ -15,7 +15,7 @@ static inline void tell_of_warp(const struct group *first, enum goffload_event e
 static void tell_of_range(struct job *job, u32 threads) {
   const struct block *b = job->blocks;
   struct goffload_checker *c = b->checker;
-  c->blocks = job->gang, c->cluster = job->cluster, c->threads = threads, c->dynamic_offset = b->dynamic_offset, c->dynamic_size = b->dynamic_size;
+  c->blocks = job->batch, c->cluster = job->cluster, c->threads = threads, c->dynamic_offset = b->dynamic_offset, c->dynamic_size = b->dynamic_size;
   c->shared = (u64)b->shared, c->shared_stride = b->shared_size, c->workspace = (u64)b->workspace;
   c->stacks = (u64)b->stacks, c->stacks_end = (u64)b->stacks_end;
   c->shared_parts = job->kernel->shared_parts, c->shared_names = job->kernel->shared_names;

@@ -46,7 +46,7 @@ struct __attribute__((aligned(64))) warp {
 struct __attribute__((aligned(64))) block {
   u32 size[3], at[3], grid[3], start;
   u32 worker, level, workers, dynamic_offset, dynamic_size, shared_size;
-  u32 at_block, at_pace, at_exit, at_other;
+  u32 at_block, at_yield, at_exit, at_other;
   u8 *shared;
   const u8 *params, *params_end;
   void *workspace;
@@ -67,7 +67,7 @@ struct __attribute__((aligned(64))) block {
 
 struct version {
   void (*run)(struct group *);
-  u32 level, lanes, needs, waits, paces, polls, flushes;
+  u32 level, lanes, needs, waits, yields, polls, flushes;
   u64 stack_size;
   u64 stack_reserve; /* what has to be left when a function is called, if it can recurse */
 };
@@ -88,7 +88,7 @@ struct job {
   struct goffload_launch *launch;
   struct goffload_range *range;
   struct block *blocks;
-  u32 gang, groups, warps; /* blocks that run at once, and what each has */
+  u32 batch, groups, warps; /* blocks that run at once, and what each has */
   u32 at[3];               /* the next block, or cluster */
   u32 cluster, rank;       /* the blocks in one, and the next of those */
   struct { u32 block[3], thread, code; } failed; /* the last call of the runtime API that has */

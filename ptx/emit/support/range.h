@@ -21,34 +21,34 @@ static u32 threads_of(const struct goffload_launch *launch) { return launch->blo
 /* A group ends where this many threads do. */
 static u32 row_of(const struct job *job) { return job->version->needs & NEEDS_LINEAR ? threads_of(job->launch) : job->launch->block[0]; }
 
-/* Blocks with a grid-stride loop run as a gang, so that one turn of all their groups covers a long stretch of memory.
+/* Blocks with a grid-stride loop run as a batch, so that one turn of all their groups covers a long stretch of memory.
  * So do those that may wait for one another: a cluster, or a worker's share of a grid that polls. */
 static void count(struct job *job, u64 most_blocks) {
-  enum { GANG_THREADS = 1024, GANG_GROUPS = 256 };
+  enum { BATCH_THREADS = 1024, BATCH_GROUPS = 256 };
   const struct version *v = job->version = choose(job->kernel, job->launch, job->range->level);
   u32 threads = threads_of(job->launch), row = row_of(job);
   job->groups = threads / row * ((row + v->lanes - 1) / v->lanes);
   job->warps = !v->waits ? 0 : v->lanes == 1 ? (threads + WARP_SIZE - 1) / WARP_SIZE : job->groups;
-  u32 gang = v->paces ? __builtin_elementwise_min(GANG_THREADS / threads, GANG_GROUPS / job->groups) : 1;
+  u32 batch = v->yields ? __builtin_elementwise_min(BATCH_THREADS / threads, BATCH_GROUPS / job->groups) : 1;
   const struct goffload_range *r = job->range;
   job->cluster = r->cluster[0] * r->cluster[1] * r->cluster[2];
-  if (v->polls && r->share) gang = r->share;
-  else if (job->cluster > 1) gang = job->cluster;
-  job->gang = gang < 1 ? 1 : gang < most_blocks ? gang : (u32)most_blocks;
+  if (v->polls && r->share) batch = r->share;
+  else if (job->cluster > 1) batch = job->cluster;
+  job->batch = batch < 1 ? 1 : batch < most_blocks ? batch : (u32)most_blocks;
 }
 
 enum { PAGE = 4096 };
 static u64 shared_of(const struct job *job) { return round_up((u64)job->kernel->dynamic_offset + job->launch->dynamic_shared + 1, PAGE); }
-static u64 stacks_of(const struct job *job) { return job->version->stack_size * (job->version->waits ? job->gang * job->groups : 1); }
+static u64 stacks_of(const struct job *job) { return job->version->stack_size * (job->version->waits ? job->batch * job->groups : 1); }
 static u64 tables_of(const struct job *job) {
-  return round_up(job->gang * (job->groups * sizeof(struct group) + job->warps * sizeof(struct warp) + sizeof(struct block)), PAGE);
+  return round_up(job->batch * (job->groups * sizeof(struct group) + job->warps * sizeof(struct warp) + sizeof(struct block)), PAGE);
 }
 
 u32 goffload_measure(const struct kernel *k, struct goffload_launch *launch, struct goffload_range *range) {
   struct job job = {.kernel = k, .launch = launch, .range = range};
   count(&job, ~0ull);
-  launch->shared_size = job.gang * shared_of(&job) + 2 * MARGIN, launch->scratch_size = tables_of(&job) + stacks_of(&job) + 2 * MARGIN;
-  return job.gang;
+  launch->shared_size = job.batch * shared_of(&job) + 2 * MARGIN, launch->scratch_size = tables_of(&job) + stacks_of(&job) + 2 * MARGIN;
+  return job.batch;
 }
 
 static void lay_out_groups(struct block *b, u8 *stack) {
@@ -76,10 +76,10 @@ static void lay_out_groups(struct block *b, u8 *stack) {
 static void lay_out(struct job *job) {
   struct goffload_launch *l = job->launch;
   struct group *groups = (struct group *)l->scratch;
-  job->blocks = (struct block *)(groups + job->gang * job->groups);
-  struct warp *warps = (struct warp *)(job->blocks + job->gang);
+  job->blocks = (struct block *)(groups + job->batch * job->groups);
+  struct warp *warps = (struct warp *)(job->blocks + job->batch);
   u8 *stacks = l->scratch + tables_of(job) + MARGIN;
-  for (u32 i = 0; i < job->gang; i++) {
+  for (u32 i = 0; i < job->batch; i++) {
     job->blocks[i] = (struct block){
         .size = {l->block[0], l->block[1], l->block[2]}, .grid = {l->grid[0], l->grid[1], l->grid[2]},
         .worker = l->worker, .workers = l->workers, .level = job->range->level,
@@ -120,7 +120,7 @@ static void run_without_waits(struct group *start) {
 
 static void run_with_waits(struct job *job) {
   for (u64 left = job->range->count; left;) {
-    u32 running = left < job->gang ? (u32)left : job->gang;
+    u32 running = left < job->batch ? (u32)left : job->batch;
     struct block *end = job->blocks + running;
     left -= running;
     for (struct block *b = job->blocks; b < end; b++) take_place(job, b), start_groups(b);
@@ -170,7 +170,7 @@ int goffload_run_range(const struct kernel *k, struct goffload_launch *launch, s
   if (job.version->flushes) _mm_setcsr(_MM_MASK_MASK);
   if (range->level > 1) __asm__ volatile("vzeroupper");
   if (is_guarded) __asan_unpoison_memory_region(job.blocks->shared, shared_of(&job) + PAGE);
-  for (u32 i = 0; i < job.gang; i++) if (job.blocks[i].has_waited) clear_waits(&job.blocks[i]);
+  for (u32 i = 0; i < job.batch; i++) if (job.blocks[i].has_waited) clear_waits(&job.blocks[i]);
   return (int)job.status;
 }
 

@@ -85,7 +85,7 @@ static void release_warp(struct warp *w) {
     g->living = w->living;
     if (g->wait >= WAIT_BLOCK && staying) split(w, g, staying);
     else if (g->wait == WAIT_POLL && is_stuck(w, g)) split(w, g, g->active);
-    if (g->wait == WAIT_PACE || g->wait == WAIT_POLL || (g->wait >= WAIT_SHUFFLE && !staying)) g->wait = WAIT_NONE;
+    if (g->wait == WAIT_YIELD || g->wait == WAIT_POLL || (g->wait >= WAIT_SHUFFLE && !staying)) g->wait = WAIT_NONE;
   }
   if (waits & (1 << WAIT_REJOIN | 1 << WAIT_ACTIVE)) rejoin(w);
 }

@@ -58,7 +58,7 @@ func memoryCalls() abi.Calls {
 			return giveUnless(out, pointerAttributes{memoryType, int32(l.Ordinal), l.Device, l.Host}, err)
 		},
 
-		// CUDA 13 gives the plain names to the forms that end in _v2 here, and its front forwards accordingly.
+		// CUDA 13 gives the plain names to the forms that end in _v2 here, and its loader forwards accordingly.
 		"cudaMemAdvise": (*context).advise,
 		"cudaMemAdvise_v2": func(c *context, address uintptr, size uint64, advice uint32, where cu.Location) error {
 			return c.advise(address, size, advice, where.Ordinal())

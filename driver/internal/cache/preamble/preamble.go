@@ -1,6 +1,8 @@
 // Package preamble runs a pass from precompiled headers: CUDA's prelude, which all sources share, and the includes
 // that its source begins with. The pass skips the lines that they cover, as clangd does, so a header without a guard
 // is still read once. Wherever that could change the result or a message, the pass is run without them.
+//
+// Only the prelude has its templates instantiated. For a source's includes that would change the object.
 package preamble
 
 import (

@@ -1,5 +1,5 @@
 /* The ABIs of MLIR and Polly, which have no way to return an error. */
-#include "front.h"
+#include "loader.h"
 
 #include <stdlib.h>
 

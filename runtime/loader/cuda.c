@@ -1,5 +1,5 @@
 /* The CUDA runtime API. What is written out here has to work without the core. */
-#include "front.h"
+#include "loader.h"
 
 #include <stddef.h>
 

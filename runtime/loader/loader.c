@@ -1,8 +1,8 @@
-/* Loads the core on first use. The fronts of a process share one struct process,
+/* Loads the core on first use. The loaders of a process share one struct process,
  * and start the newest core among them. */
 #define _GNU_SOURCE
 #include "../core/note.h"
-#include "front.h"
+#include "loader.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -24,7 +24,7 @@ enum { REVISION = 4 };
 static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGPIPE, SIGURG};
 enum { SIGNALS = sizeof signals / sizeof *signals };
 
-/* Fronts of different releases share this, so it may only grow at the end. */
+/* Loaders of different releases share this, so it may only grow at the end. */
 struct process {
   pthread_mutex_t lock;
   void *core;
@@ -41,8 +41,8 @@ struct process {
 HIDDEN extern const char goffload_linker[] __attribute__((weak));
 
 HIDDEN extern const char goffload_core[], goffload_core_end[];
-HIDDEN struct front goffload_front = {0, REVISION, goffload_core, goffload_core_end};
-NOTE(goffload_front);
+HIDDEN struct loader goffload_loader = {0, REVISION, goffload_core, goffload_core_end};
+NOTE(goffload_loader);
 
 __asm__(".pushsection .rodata.goffload_core, \"a\"\n"
         "goffload_core: .incbin \"core.so\"\n"
@@ -52,7 +52,7 @@ __asm__(".pushsection .rodata.goffload_core, \"a\"\n"
 #include "handlers.h"
 
 struct survey {
-  struct front *first, *newest;
+  struct loader *first, *newest;
   struct process *process;
 };
 
@@ -67,19 +67,19 @@ static int visit_notes(struct dl_phdr_info *object, size_t size, void *data) {
       char *name = at + sizeof *note, *offset = name + __builtin_align_up(note->n_namesz, 4);
       at = offset + __builtin_align_up(note->n_descsz, 4);
       if (note->n_namesz != sizeof NOTE_NAME || strcmp(name, NOTE_NAME) != 0) continue;
-      struct front *front = (struct front *)(offset + *(int32_t *)offset);
-      if (!survey->first) survey->first = front;
-      if (!survey->process) survey->process = __atomic_load_n(&front->process, __ATOMIC_ACQUIRE);
-      if (front->revision > survey->newest->revision) survey->newest = front;
+      struct loader *loader = (struct loader *)(offset + *(int32_t *)offset);
+      if (!survey->first) survey->first = loader;
+      if (!survey->process) survey->process = __atomic_load_n(&loader->process, __ATOMIC_ACQUIRE);
+      if (loader->revision > survey->newest->revision) survey->newest = loader;
     }
   }
   return 0;
 }
 
-static struct survey survey_fronts(void) {
-  struct survey survey = {.newest = &goffload_front};
+static struct survey survey_loaders(void) {
+  struct survey survey = {.newest = &goffload_loader};
   dl_iterate_phdr(visit_notes, &survey);
-  if (!survey.first) survey.first = &goffload_front; /* the notes were stripped */
+  if (!survey.first) survey.first = &goffload_loader; /* the notes were stripped */
   return survey;
 }
 
@@ -93,17 +93,17 @@ static void *allocate(void *old, size_t size) {
 }
 
 static struct process *process(void) {
-  struct process *p = __atomic_load_n(&goffload_front.process, __ATOMIC_ACQUIRE);
+  struct process *p = __atomic_load_n(&goffload_loader.process, __ATOMIC_ACQUIRE);
   if (p) return p;
-  struct survey survey = survey_fronts();
+  struct survey survey = survey_loaders();
   if (!(p = survey.process)) {
     struct process *fresh = allocate(NULL, sizeof *fresh);
     *fresh = (struct process){.lock = PTHREAD_MUTEX_INITIALIZER};
-    /* Racing threads agree on the first front. */
+    /* Racing threads agree on the first loader. */
     if (__atomic_compare_exchange_n(&survey.first->process, &p, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) p = fresh;
     else free(fresh);
   }
-  __atomic_store_n(&goffload_front.process, p, __ATOMIC_RELEASE);
+  __atomic_store_n(&goffload_loader.process, p, __ATOMIC_RELEASE);
   return p;
 }
 
@@ -132,7 +132,7 @@ static bool complain(const char *action, const char *cause) {
 }
 
 /* Puts a core in a file in memory, and notes what starting it will disturb. */
-static bool prepare(struct process *p, const struct front *from) {
+static bool prepare(struct process *p, const struct loader *from) {
   char pid[24] = "";
   if (readlink("/proc/self", pid, sizeof pid - 1) < 0) return complain("start the runtime without /proc", strerror(errno));
   const size_t reserved = 1536 << 20; /* Go would end the program if it could not have this */
@@ -172,7 +172,7 @@ static void finish_start(struct process *p, void *core, void (*deliver)(struct g
 /* The dynamic loader is never called under the lock: a constructor that holds
  * the loader's own may be waiting for ours. Racing threads open the same path. */
 static bool start(struct process *p) {
-  const struct front *newest = survey_fronts().newest;
+  const struct loader *newest = survey_loaders().newest;
   pthread_mutex_lock(&p->lock);
   bool prepared = p->core_path[0] || prepare(p, newest);
   pthread_mutex_unlock(&p->lock);

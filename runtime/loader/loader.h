@@ -1,6 +1,6 @@
-/* The front is the part of the runtime that is linked into a program. */
-#ifndef GOFFLOAD_FRONT_H
-#define GOFFLOAD_FRONT_H
+/* The loader is the part of the runtime that is linked into a program. */
+#ifndef GOFFLOAD_LOADER_H
+#define GOFFLOAD_LOADER_H
 
 #include <stdint.h>
 
@@ -30,7 +30,7 @@ struct forward {
             "jmp goffload_front_enter");                                                           \
   }
 
-/* For a function whose meaning depends on the front. Each library then calls its own, whichever others the process has. */
+/* For a function whose meaning depends on the loader. Each library then calls its own, whichever others the process has. */
 #define BIND_LOCALLY(function) __asm__(".protected " #function);
 
 #endif

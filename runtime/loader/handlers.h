@@ -3,7 +3,7 @@
  * stand before the C library's, and do the same for those that are installed later. */
 
 static bool core_is_starting(void) {
-  const struct process *p = __atomic_load_n(&goffload_front.process, __ATOMIC_ACQUIRE);
+  const struct process *p = __atomic_load_n(&goffload_loader.process, __ATOMIC_ACQUIRE);
   return p && __atomic_load_n(&p->owner, __ATOMIC_ACQUIRE);
 }
 

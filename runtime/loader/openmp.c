@@ -1,5 +1,5 @@
 /* The libomptarget ABI. */
-#include "front.h"
+#include "loader.h"
 
 #include <stdlib.h>
 
