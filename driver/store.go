@@ -41,6 +41,11 @@ func Library(ctx context.Context, inv Invocation) (string, error) {
 	return installFor(ctx, inv, plan.Library)
 }
 
+// Libcuda returns a folder whose libcuda.so.1 is the CPU device, for a program that opens the driver by itself.
+func Libcuda(ctx context.Context, inv Invocation) (string, error) {
+	return installFor(ctx, inv, plan.Libcuda)
+}
+
 // An installation plans to put something in the store, and returns its path there.
 type installation func(*cmdline.Request, plan.Environment) (job.Graph, string, error)
 

@@ -48,6 +48,9 @@ var (
 	Companions = []Library{Driver, BLAS, BLASLt, Rand, RTC}
 )
 
+// DriverFile is NVIDIA's driver, or what goffload libcuda puts in its place. Only the second has the symbol StandInMark.
+const DriverFile, StandInMark = "libcuda.so.1", "goffload_libcuda"
+
 // OpenBLAS is the library that does the work of cuBLAS on the CPU device.
 const OpenBLAS = "libopenblas.so.0"
 

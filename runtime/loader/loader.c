@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* Raise this whenever the core gains a function or a kind of registration. */
-enum { REVISION = 4 };
+enum { REVISION = 5 };
 
 /* Go takes these over as it starts. They are the program's. */
 static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGPIPE, SIGURG};

@@ -44,8 +44,8 @@ func newApp() *cli.App {
 		// A file's name may have a comma.
 		DisableSliceFlagSeparator: true,
 		Commands: []*cli.Command{
-			cacheCommand(), checkCommand(), doctorCommand(), headersCommand(), inspectCommand(), libraryCommand(), macrosCommand(),
-			toolchainCommand(), toolkitCommand(), lowerCommand(),
+			cacheCommand(), checkCommand(), doctorCommand(), headersCommand(), inspectCommand(), libcudaCommand(), libraryCommand(),
+			macrosCommand(), toolchainCommand(), toolkitCommand(), lowerCommand(),
 		},
 		// Main prints errors and exits.
 		ExitErrHandler: func(*cli.Context, error) {},

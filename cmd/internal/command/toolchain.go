@@ -29,6 +29,10 @@ func libraryCommand() *cli.Command {
 	return printingPath(&cli.Command{Name: "library", Usage: "print the path of a shared library with MLIR's and Polly's runtime"}, driver.Library)
 }
 
+func libcudaCommand() *cli.Command {
+	return printingPath(&cli.Command{Name: "libcuda", Usage: "print a folder whose libcuda.so.1 is the CPU device"}, driver.Libcuda)
+}
+
 func printingPath(command *cli.Command, install func(context.Context, driver.Invocation) (string, error)) *cli.Command {
 	return withClangOptions(command, func(c *cli.Context, inv driver.Invocation) error {
 		path, err := install(c.Context, inv)

@@ -9,19 +9,18 @@ import (
 	"sync"
 	"unsafe"
 
+	"goffload/runtime/api"
 	"goffload/runtime/internal/abi"
 	"goffload/runtime/internal/cu"
 	"goffload/runtime/internal/libc"
 )
 
-const driverName = "libcuda.so.1"
-
 var driver libc.Library
 
 // IsLoaded reports whether anything in the process has loaded the driver.
 func IsLoaded() bool {
-	_, err := libc.Loaded(driverName)
-	return err == nil
+	loaded, err := libc.Loaded(api.DriverFile)
+	return err == nil && loaded.Symbol(api.StandInMark) == 0
 }
 
 // Address returns that of one of the driver's functions. One that an old driver lacks fails only the calls that need it.
@@ -65,8 +64,11 @@ func foreign(t reflect.Type, symbols []string) reflect.Value {
 
 // Install makes the driver the back end, and starts it. The error says why no GPU can be used.
 func Install() (err error) {
-	if driver, err = libc.Open(driverName); err != nil {
+	if driver, err = libc.Open(api.DriverFile); err != nil {
 		return notLoaded(err)
+	}
+	if driver.Symbol(api.StandInMark) != 0 {
+		return absence{cu.NoDevice.Explain("%s is goffload's own; take its folder off LD_LIBRARY_PATH to use a GPU", api.DriverFile)}
 	}
 	for entry, symbols := range abi.Entries() {
 		entry.Set(foreign(entry.Type(), symbols))
@@ -104,7 +106,7 @@ func IsAbsent(err error) bool { return errors.As(err, new(absence)) }
 
 // notLoaded goes by the loader's message, which has a path if a file was found.
 func notLoaded(err error) error {
-	if !strings.HasPrefix(err.Error(), driverName+":") {
+	if !strings.HasPrefix(err.Error(), api.DriverFile+":") {
 		return cu.InsufficientDriver.Explain("NVIDIA's driver cannot be loaded (%v); install it again", err)
 	}
 	if _, errDevice := os.Stat("/dev/nvidiactl"); errDevice == nil {
