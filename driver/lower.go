@@ -38,6 +38,8 @@ func loweringOptions(args []string) (o compile.Options, rest []string, err error
 			o.Apart = true
 		case "--kernel":
 			o.Kernel = value
+		case "--quick":
+			o.Quick = true
 		case "--check":
 			if o.Checks = map[string]translate.Checks{"bounds": translate.BoundsChecks, "all": translate.AllChecks}[value]; o.Checks == translate.NoChecks {
 				err = fmt.Errorf("the program asks for the checks %q; use a newer goffload", value)
@@ -80,7 +82,9 @@ func Lower(ctx context.Context, inv Invocation) error {
 		if err := os.WriteFile(path, text, 0o666); err != nil {
 			return err
 		}
-		options.Lines = bytes.Contains(text, []byte("\t.loc")) && options.Checks == translate.NoChecks
+		hasLines := bytes.Contains(text, []byte("\t.loc\t")) || bytes.Contains(text, []byte("\t.loc "))
+		options.Lines = hasLines && options.Checks == translate.NoChecks
+		options.Quick = options.Quick && compile.IsLong(text, options.Kernel)
 		graph, err := plan.Lower(c.Request, env, path, arch, options)
 		if err != nil {
 			return err

@@ -145,7 +145,8 @@ struct goffload_kernel {
 
   /* Version 2, in place of run, shared_size and thread_size. Null if the kernel is refused. */
   int (*run_range)(const struct goffload_kernel *, struct goffload_launch *, struct goffload_range *);
-  /* Sets the launch's shared_size and scratch_size to what it needs, and returns how many blocks it would like in a range. */
+  /* Sets the launch's shared_size and scratch_size to what it needs, and returns how many blocks it would like in a range.
+   * That is zero if the image was made with --quick and has no code for such a launch. */
   goffload_u32 (*measure)(const struct goffload_kernel *, struct goffload_launch *, const struct goffload_range *);
   goffload_u32 required_cluster[3]; /* or zeros */
   goffload_u32 needs_cluster;

@@ -25,6 +25,7 @@ const (
 	KernelPrefix   = "goffload.kernel."
 	VariablePrefix = "goffload.variable."
 	ManagedPrefix  = "goffload.managed." // of the pointer through which kernels reach a managed variable
+	QuickPrefix    = "goffload.quick."   // of a kernel's size in operations, 64 bits, if it was compiled without optimization
 	OneLanePrefix  = "goffload.onelane." // of the text that says why a kernel has no vectors
 )
 

@@ -4,6 +4,7 @@
 package compile
 
 import (
+	"bytes"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -26,6 +27,8 @@ type Options struct {
 	// Apart lets a large module's image have its variables and no kernel. Kernel then asks for an image with just that one.
 	Apart  bool
 	Kernel string
+	// Quick trades that kernel's speed for the time to compile it. It gets its usual version alone, without optimization.
+	Quick bool
 	// FirstABI is for a runtime that knows only version 1.
 	FirstABI bool
 	// Dump names a pass after which to print each function in place of the image, or is "all".
@@ -47,6 +50,9 @@ func (o Options) Flags() []string {
 	default:
 		flags = append(flags, "-O1")
 	}
+	if o.Quick {
+		flags = append(flags, "-mllvm", "-optimize-regalloc=false", "-mllvm", "-regalloc=fast")
+	}
 	if o.AddressSanitizer { // the program has its runtime, which knows nothing of the groups' stacks
 		flags = append(flags, "-fsanitize=address", "-mllvm", "-asan-stack=0")
 	} else {
@@ -61,6 +67,18 @@ func (o Options) Flags() []string {
 // apartSize is the size of PTX, in bytes, whose kernels are worth a compile each.
 const apartSize = 48 << 10
 
+// IsLong reports whether a kernel is worth a Quick image before its full one. It goes by the length of its text.
+func IsLong(text []byte, kernel string) bool {
+	const long = 16 << 10 // bytes, which take about a second
+	head := []byte(".entry " + kernel + "(")
+	at := bytes.LastIndex(text, head) // a declaration comes before its definition
+	if at < 0 || len(text) < at+len(head)+long {
+		return false
+	}
+	body := text[at+len(head):][:long]
+	return !bytes.Contains(body, []byte(".entry ")) && !bytes.Contains(body, []byte(".func "))
+}
+
 // Sources returns one file of LLVM's IR, or for a large module several, which are compiled one by one and linked. An edit to a
 // kernel leaves most of them as they were. A kernel that cannot be translated fails when launched; only unreadable PTX is an error.
 func (o Options) Sources(text []byte) ([][]byte, error) {
@@ -71,14 +89,14 @@ func (o Options) Sources(text []byte) ([][]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot lower for the CPU: %w", err)
 	}
-	options := &emit.Options{AddressSanitizer: o.AddressSanitizer, Checked: o.Checks != translate.NoChecks, FirstABI: o.FirstABI}
+	options := &emit.Options{AddressSanitizer: o.AddressSanitizer, Checked: o.Checks != translate.NoChecks, FirstABI: o.FirstABI, Quick: o.Quick}
 	if o.Vectors {
 		options.Targets = emit.Targets(o.Level)
 	}
 	if o.Lines {
 		options.Files = source.Files
 	}
-	c := compilation{Module: m, options: options, pipeline: &pass.Pipeline{Targets: options.Targets, Addressed: m.Addressed}}
+	c := compilation{Module: m, options: options, pipeline: &pass.Pipeline{Targets: options.Targets, Addressed: m.Addressed, Quick: o.Quick}}
 	c.pipeline.ChecksBounds, c.pipeline.ChecksAll = o.Checks == translate.BoundsChecks, o.Checks == translate.AllChecks
 	var dump []byte
 	if o.Dump != "" {

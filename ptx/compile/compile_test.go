@@ -80,6 +80,16 @@ func TestAKernelSaysWhyItHasOneLane(t *testing.T) {
 	}
 }
 
+func TestATensorProductLeavesFlushingToTheProcessor(t *testing.T) {
+	const halves, doubles = "m16n8k8.row.col.f16.f16.f16.f16 {r, r}, {r, r}, {r}, {r, r};", "m8n8k4.row.col.f64.f64.f64.f64 {x, x}, {x}, {x}, {x, x};"
+	for product, inSoftware := range map[string]bool{halves: false, doubles: true} {
+		text := compileText(t, kernel(".reg .b32 r; ld.b32 r, [x]; add.ftz.f32 r, r, r; mma.sync.aligned."+product+" st.b32 [8], r;"))
+		if strings.Contains(text, "llvm.fabs") != inSoftware {
+			t.Errorf("%s: flushing in software should be %v", product, inSoftware)
+		}
+	}
+}
+
 func TestSizeIsLinearInConditionalBarriers(t *testing.T) {
 	size := func(barriers int) int {
 		return len(compileText(t, kernel(strings.Repeat("@p bar.sync 0; add.u64 x, x, 1;", barriers)))) - len(compileText(t, ""))

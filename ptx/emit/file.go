@@ -22,6 +22,8 @@ type Options struct {
 	Imports map[string]int
 	// FirstABI has kernels also serve a runtime that knows only version 1.
 	FirstABI bool
+	// Quick has the code of a kernel's first version only, which is not optimized.
+	Quick bool
 }
 
 // A File is one module of LLVM's. Each has its own copy of the functions that its kernels call.

@@ -194,7 +194,8 @@ func (file *File) attributes(f *ir.Func, l *level, as role) string {
 	case l != nil:
 		attributes += " " + l.attributes
 	}
-	if f.IsHuge || l == nil && len(file.Targets) > 0 { // that one is seldom run
+	isSeldomRun := l == nil && len(file.Targets) > 0
+	if f.IsHuge || isSeldomRun || file.Quick && as != called {
 		attributes += " noinline optnone"
 	}
 	if file.AddressSanitizer {

@@ -54,6 +54,9 @@ func (file *File) Kernel(k *translate.Kernel, finished pass.Kernel) {
 		word(most[0]*most[1]*most[2]), word(required[0]), word(required[1]), word(required[2]), "ptr "+runRange, "ptr "+measure,
 		word(cluster[0]), word(cluster[1]), word(cluster[2]), flag(needsCluster))
 	fmt.Fprintf(&file.text, "%s = protected constant %s\n", symbol, record(exported, "ptr "+versions, "ptr "+guarded, "ptr "+named, word(k.Shared.Size)))
+	if file.Quick && k.Refusal == "" {
+		fmt.Fprintf(&file.text, "%s = constant %s\n", global(cpuimage.QuickPrefix+k.Name), long(int64(finished.Versions[0].Code.Size())))
+	}
 	if finished.OneLane != "" {
 		fmt.Fprintf(&file.text, "%s = constant %s\n", global(cpuimage.OneLanePrefix+k.Name), byteArray(finished.OneLane))
 	}
@@ -87,7 +90,14 @@ func (file *File) versions(k pass.Kernel) (table string, largest int64) {
 			as = waiting
 		}
 		size, reserve := stackSize(k, v)
-		rows = append(rows, record("ptr "+file.define(v.Code, l, as, fmt.Sprint(".", i)), word(number), word(v.Lanes), word(v.Needs),
+		run := "null"
+		if i == 0 || !file.Quick {
+			run = file.define(v.Code, l, as, fmt.Sprint(".", i))
+		}
+		if file.Quick { // its temporaries share no slots
+			size *= 2
+		}
+		rows = append(rows, record("ptr "+run, word(number), word(v.Lanes), word(v.Needs),
 			flag(v.Waits), flag(v.Yields), flag(k.Polls && v.Waits), flag(v.Code.Flushes), long(size), long(reserve)))
 		largest = max(largest, size)
 	}

@@ -150,6 +150,12 @@ func (b *Builder) foldWith(v *Value, n int64) *Value {
 		return x
 	case op == ShrU && Bound(x)>>(u%64) == 0:
 		return b.Const(t, 0)
+	case op == ShrU && x.Op == Or: // these two take apart what was packed
+		if high := otherArg(x, func(a *Value) bool { return Bound(a)>>(u%64) == 0 }); high != nil {
+			return b.Do(ShrU, high, v.Args[1])
+		}
+	case op == ShrU && x.Op == Mul && u < uint64(t.Bits()) && x.Args[1].Is(1<<u) && Bound(x.Args[0]) <= t.Unsigned(-1)>>u:
+		return x.Args[0]
 	case op == LtU && (n == 0 || Bound(x) < u), op == Eq && Bound(x) < u:
 		if op == Eq || n == 0 {
 			return b.Const(v.Type, 0)
@@ -221,6 +227,20 @@ func (b *Builder) foldConversion(v *Value) *Value {
 		return b.Resize(x.Op, v.Type, x.Args[0])
 	case v.Op == SExt && x.Type.Element() != Bool && IsNatural(x):
 		return b.Convert(ZExt, v.Type, x)
+	case v.Op == Trunc && x.Op == Or && x.Type.Element() != I128:
+		if low := otherArg(x, func(a *Value) bool { return LowZeros(a) >= v.Type.Bits() }); low != nil {
+			return b.Convert(Trunc, v.Type, low)
+		}
+	}
+	return nil
+}
+
+// otherArg returns one of two arguments if the other is of no account, and else nil.
+func otherArg(v *Value, isOfNoAccount func(*Value) bool) *Value {
+	for i, a := range v.Args {
+		if isOfNoAccount(a) {
+			return v.Args[1-i]
+		}
 	}
 	return nil
 }
@@ -229,7 +249,7 @@ func (b *Builder) foldFloat(v *Value) *Value {
 	x := v.Args[0]
 	n, isConstant := x.Float()
 	switch {
-	case v.Op == Flush && (x.Op == Flush || isConstant && (n == 0 || math.Abs(n) >= 0x1p-126)):
+	case v.Op == Flush && (x.Op == Flush || x.Op == FromHalf || isConstant && (n == 0 || math.Abs(n) >= 0x1p-126)):
 		return x
 	case v.Op == FNeg && isConstant && n == n:
 		return b.Float(v.Type, -n)

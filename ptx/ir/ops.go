@@ -65,8 +65,8 @@ const (
 	FEq      // false for a NaN, as are the next three
 	FNe
 	FLt
-	FLe
-	Unordered // the last that can tell whether subnormal numbers are flushed
+	FLe // the last that can tell whether subnormal numbers are flushed
+	Unordered
 	FNeg
 	FAbs
 	Flush    // zero for a subnormal number
@@ -147,7 +147,7 @@ func (op Op) IsArithmetic() bool { return Add <= op && op <= ToHalf }
 
 // SeesSubnormals reports whether the processor's flushing of subnormal numbers could change the result.
 func (op Op) SeesSubnormals() bool {
-	return FAdd <= op && op <= Unordered && op != FromS && op != FromU
+	return FAdd <= op && op <= FLe && op != FromS && op != FromU
 }
 
 func (op Op) compares() bool { return Eq <= op && op <= LtU || FEq <= op && op <= Unordered }

@@ -9,7 +9,7 @@ import (
 // inline makes calls part of their caller. Only then can lanes run them together, and be told to rejoin in them.
 // The limits are numbers of values, since inlining could grow a function exponentially.
 func (p *Pipeline) inline(f *ir.Func) {
-	const small, roomy = 40, 8000
+	const small, medium, roomy = 40, 200, 8000 // a math function is medium, and a call would run it for each lane in turn
 	limit := 100_000
 	if len(f.Params) > 0 { // it is no kernel
 		limit /= 5
@@ -29,7 +29,7 @@ func (p *Pipeline) inline(f *ir.Func) {
 			c = callee{v.Callee.Size(), v.Callee.Has(func(v *ir.Value) bool { return v.Waits() || observes(v) || countsOnRejoining(v) })}
 			callees[v.Callee] = c
 		}
-		pays := len(p.Targets) > 0 && (c.size < small || size+c.size < roomy)
+		pays := len(p.Targets) > 0 && (c.size < small || size+c.size < roomy || c.size < medium && size+c.size < huge*3/4)
 		if p.prepared[v.Callee] && size+c.size < limit && (c.matters || pays) {
 			chosen[v], size = true, size+c.size
 		}

@@ -15,6 +15,9 @@ func flushInHardware(f *ir.Func) {
 		case ir.Atomic:
 			return v.Callee.Has(minds)
 		case ir.Call:
+			if v.Has(ir.Flushing) {
+				return false
+			}
 			return !v.Has(ir.Bare) && v.Name == "" || v.Type.IsFloat() || slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return a.Type.IsFloat() })
 		}
 		return v.Op.SeesSubnormals() && !v.Has(ir.Flushing)

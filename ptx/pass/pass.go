@@ -19,6 +19,8 @@ type Pipeline struct {
 	Addressed func() []*ir.Func
 	// ChecksBounds and ChecksAll are for goffload check. The second follows each thread by itself.
 	ChecksBounds, ChecksAll bool
+	// Quick leaves out the versions for unusual blocks, and the fast paths that make code long.
+	Quick bool
 	// After, if set, sees each function after each pass.
 	After func(pass string, f *ir.Func)
 
@@ -153,16 +155,20 @@ func (p *Pipeline) Kernel(f *ir.Func) (k Kernel) {
 		k.OneLane = "a thread has more than 16 KiB of local memory"
 	default:
 		for _, v := range vectorVersions(f, p.Targets) {
+			v.IsQuick = p.Quick
 			if !p.lowerVectors(f.Clone(), &v) {
 				k.OneLane, k.Versions = "its threads can be in too many places at once", nil
 				break
 			}
 			k.Versions = append(k.Versions, v)
+			if p.Quick {
+				break
+			}
 		}
 	}
 	p.lowerOneLane(f)
 	plain := Version{Code: f, Lanes: 1, Waits: calleeWaits || f.Has((*ir.Value).Waits)}
-	if fast := plain; len(p.Targets) > 0 && (k.OneLane != "" || len(loops.All) > 0 && !plain.Waits) {
+	if fast := plain; len(p.Targets) > 0 && (k.OneLane != "" || len(loops.All) > 0 && !plain.Waits && !p.Quick) {
 		if fast.Target = p.Targets[len(p.Targets)-1]; k.OneLane == "" {
 			fast.Needs = TinyRows
 		}

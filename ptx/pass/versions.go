@@ -29,12 +29,13 @@ const NeedNames = "RowsAreWarps WholeWarps NarrowGrid TinyRows Linear"
 
 // A Version is one way to run a kernel. A launch takes the first whose needs it meets, on a processor that has its target.
 type Version struct {
-	Code   *ir.Func
-	Target *Target // or nil for any processor
-	Lanes  int
-	Needs  Needs
-	Waits  bool // each group needs a stack of its own
-	Yields bool // it gains if several blocks run as one
+	Code    *ir.Func
+	Target  *Target // or nil for any processor
+	Lanes   int
+	Needs   Needs
+	Waits   bool // each group needs a stack of its own
+	IsQuick bool // its code is to be short rather than fast
+	Yields  bool // it gains if several blocks run as one
 }
 
 // needsWarps reports whether it would show if a group were not a warp.

@@ -32,9 +32,13 @@ func (w *widener) findRuns(b *ir.Block) map[*ir.Value]*run {
 			continue
 		}
 		t := accessedType(v)
+		// The stores of a warp's fragments lie a row apart, and share one test for missing lanes.
+		s := w.Shape(root)
+		isRow := v.Op == ir.Store && v.Has(ir.Private) && !s.IsVarying() && isConsecutive(s.Offsets[:w.lanes()], t.Size())
 		conflicts := func(a access) bool {
 			apart := max(offset-a.offset, a.offset-offset)
-			return a.Op != v.Op || a.Flags != v.Flags || accessedType(a.Value) != t || apart == 0 || uint64(apart) >= window || apart%t.Size() != 0
+			isFar := uint64(apart) >= window && !isRow
+			return a.Op != v.Op || a.Flags != v.Flags || accessedType(a.Value) != t || apart == 0 || isFar || apart%t.Size() != 0
 		}
 		if open == nil || open.root != root || v.Has(ir.Ordered) || slices.ContainsFunc(open.accesses, conflicts) {
 			open = &run{root: root}
@@ -170,7 +174,7 @@ func (w *widener) accessRows(r *run, p place, flags ir.Flags, mayLackLanes bool)
 	switch isLoad := r.accesses[0].Op == ir.Load; {
 	case !mayLackLanes || isLoad && isSafe:
 		access(true)()
-	case w.Target.MasksCheaply:
+	case w.Target.MasksCheaply || w.IsQuick:
 		access(false)()
 	default: // a mask in a vector keeps the processor from fetching ahead
 		w.If(w.isFull(), access(true), access(false))

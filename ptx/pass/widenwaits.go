@@ -60,7 +60,7 @@ func (w *widener) exchange(v *ir.Value) *ir.Value {
 			}, func() *ir.Value { return exchangeHere(b, v.Imm, t, args) })
 		})
 	}
-	if !isOne || v.Imm == ir.WaitMatch || v.Imm == ir.WaitShuffle && t.IsVector() && !w.Shape(v.Args[2]).Known {
+	if !isOne || w.IsQuick || v.Imm == ir.WaitMatch || v.Imm == ir.WaitShuffle && t.IsVector() && !w.Shape(v.Args[2]).Known {
 		return inPart()
 	}
 	return choose(w.Builder, t, w.Not(w.isFull()), true, inPart, func() *ir.Value {

@@ -181,7 +181,12 @@ func (in *instruction) multiply(p product) {
 		start += f.bytes()
 	}
 	in.present(all)
-	in.If(in.laneID().eq(0).Value, func() { in.Call(in.module.builtIn[name], tile.Value) }, nil)
+	in.If(in.laneID().eq(0).Value, func() {
+		call := in.Call(in.module.builtIn[name], tile.Value)
+		if p.d.element != "f64" { // PTX leaves open what the others do with subnormal numbers
+			call.Flags |= ir.Flushing
+		}
+	}, nil)
 	in.present(all)
 	for r, o := range in.Operands[0].Elements {
 		in.assign(o, in.number(in.Load(p.d.word().stored(), ir.Private, slot(0, p.d, r)), p.d.word()))

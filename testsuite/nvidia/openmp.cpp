@@ -8,7 +8,7 @@
 // RUN: env DOUBLE_GPUS=2 DOUBLE_SM=86 OMP_DEFAULT_DEVICE=1 %t | FileCheck %s
 // RUN: env OMP_NUM_TEAMS=2 OMP_TEAMS_THREAD_LIMIT=64 %t | grep 'grid 2 1 1, block 64 1 1'
 // RUN: not --crash env DOUBLE_FAIL=cuStreamSynchronize:700 %t 2>&1 | FileCheck %s --check-prefix=FAILS
-// FAILS: goffload: error: cannot run {{.*}}CUDA error 700
+// FAILS: goffload: error: openmp.cpp:{{[0-9]+}}: cannot run {{.*}}CUDA error 700
 //
 // RUN: env LIBOMPTARGET_STACK_SIZE=16384 LIBOMPTARGET_HEAP_SIZE=1048576 LIBOMPTARGET_SHARED_MEMORY_SIZE=96 %t | FileCheck %s --check-prefix=SIZES
 // SIZES:      cuCtxSetLimit: 0 is 16384

@@ -66,7 +66,7 @@ struct __attribute__((aligned(64))) block {
 };
 
 struct version {
-  void (*run)(struct group *);
+  void (*run)(struct group *); /* null if a quick image leaves it out */
   u32 level, lanes, needs, waits, yields, polls, flushes;
   u64 stack_size;
   u64 stack_reserve; /* what has to be left when a function is called, if it can recurse */

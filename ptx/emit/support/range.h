@@ -48,7 +48,7 @@ u32 goffload_measure(const struct kernel *k, struct goffload_launch *launch, str
   struct job job = {.kernel = k, .launch = launch, .range = range};
   count(&job, ~0ull);
   launch->shared_size = job.batch * shared_of(&job) + 2 * MARGIN, launch->scratch_size = tables_of(&job) + stacks_of(&job) + 2 * MARGIN;
-  return job.batch;
+  return job.version->run ? job.batch : 0;
 }
 
 static void lay_out_groups(struct block *b, u8 *stack) {

@@ -86,11 +86,22 @@ func (l *launch) runGrid(c *context, t *check.Turn) (children []*child) {
 
 func (l *launch) start(c *context, workers int, checkers *uintptr) C.struct_goffload_outcome {
 	k := l.kernel
-	return C.goffload_run_grid(k.info, C.struct_goffload_request{
+	request := C.struct_goffload_request{
 		grid: dimensions(l.grid), block: dimensions(l.block), cluster: dimensions(l.cluster), checkers: (*C.ulong)(unsafe.Pointer(checkers)),
 		dynamic_shared: C.goffload_u32(l.shared), workers: C.goffload_u32(workers), device: C.goffload_u32(c.device.ordinal),
 		level: C.goffload_u32(level()), has_ranges: k.module.info != nil, cooperative: C.bool(l.cooperative), resident: C.bool(l.resident),
-	}, (*C.uchar)(unsafe.Pointer(&l.arguments[0])))
+	}
+	run := func(info *C.struct_goffload_kernel) C.struct_goffload_outcome {
+		return C.goffload_run_grid(info, request, (*C.uchar)(unsafe.Pointer(&l.arguments[0])))
+	}
+	if k.lazy == nil {
+		return run(k.info)
+	}
+	outcome, err := k.lazy.run(l, run)
+	if err != nil {
+		c.fail(cu.LaunchFailed, "kernel %s cannot run with blocks of %v: %v", k.name, l.block, err)
+	}
+	return outcome
 }
 
 // watch is start under goffload check.

@@ -133,28 +133,3 @@ func open(code []byte) (libc.Library, error) {
 func description(library libc.Library) *C.struct_goffload_module {
 	return libc.At[C.struct_goffload_module](library.Symbol(cpuimage.ModuleSymbol))
 }
-
-func kernelsApart(info *C.struct_goffload_module) []string {
-	return strings.Fields(C.GoString(info.kernels_apart))
-}
-
-// lowerKernel returns the address of a kernel's descriptor, in a module whose kernels have an image each.
-func (m *module) lowerKernel(name string) (uintptr, error) {
-	m.lowering.Lock()
-	defer m.lowering.Unlock()
-	library, loaded := m.parts[name]
-	if !loaded {
-		if !slices.Contains(m.kernelNames, name) {
-			return 0, cu.NotFound
-		}
-		entry, err := m.source.Kernel(name)
-		if err != nil {
-			return 0, check.Fail(name, cu.NoImageForDevice.Explain("it has no CPU image, and %v; rebuild with --offload-arch=cpu as well", err))
-		}
-		if library, err = open(entry.Image); err != nil {
-			return 0, err
-		}
-		description(library).symbols, m.parts[name] = m.info.symbols, library
-	}
-	return library.Symbol(cpuimage.KernelPrefix + name), nil
-}

@@ -19,6 +19,7 @@ type kernel struct {
 	nameLent loan
 	info     *C.struct_goffload_kernel
 	native   uintptr
+	lazy     *lazyKernel // if it has an image of its own
 
 	maxDynamicShared, carveout, clusterPolicy int32
 	cluster                                   cu.Dim // that it requires, or zeros

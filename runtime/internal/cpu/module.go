@@ -39,7 +39,8 @@ type module struct {
 	// For a module whose kernels are lowered as they are needed.
 	lowering sync.Mutex
 	source   *lowering.Source
-	parts    map[string]libc.Library
+	lazy     map[string]*lazyKernel
+	parts    []libc.Library
 }
 
 // jitOptions are those of a load or a link. The CPU's compiler takes none, but some ask for its messages.
@@ -124,7 +125,7 @@ func loadInCurrent(out *uintptr, image *byte) error {
 
 // load, like the functions that find a symbol, lets go of state for a while.
 func (c *context) load(image []byte, l *library) (m *module, err error) {
-	m = &module{inContext: inContext{context: c}, library: l, managed: managedVariables{}, kernels: map[string]*kernel{}, parts: map[string]libc.Library{}}
+	m = &module{inContext: inContext{context: c}, library: l, managed: managedVariables{}, kernels: map[string]*kernel{}, lazy: map[string]*lazyKernel{}}
 	var own []managedSlot
 	if unlocked(func() { own, err = m.open(image) }); err != nil {
 		return nil, err
@@ -232,13 +233,20 @@ func (m *module) kernel(name string) (_ *kernel, err error) {
 		return k, nil
 	}
 	var address uintptr
+	var lazy *lazyKernel
 	unlocked(func() {
-		if address, err = m.find(cpuimage.KernelPrefix, name); m.info != nil && m.info.kernels_apart != nil {
-			address, err = m.lowerKernel(name)
+		if m.info == nil || m.info.kernels_apart == nil {
+			address, err = m.find(cpuimage.KernelPrefix, name)
+			return
+		}
+		lazy, err = m.lowerKernel(name)
+		if err == nil {
+			address = uintptr(unsafe.Pointer(lazy.first))
 		}
 	})
 	if err == nil && m.kernels[name] == nil {
 		m.kernels[name] = newKernel(m, name, address)
+		m.kernels[name].lazy = lazy
 	}
 	return m.kernels[name], err
 }

@@ -243,6 +243,7 @@ struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, 
   g.chunk = g.blocks / r.workers / CHUNKS_PER_WORKER;
   g.chunk = g.chunk < 1 ? 1 : g.chunk > LARGEST_CHUNK ? LARGEST_CHUNK : g.chunk;
   goffload_u64 wished = measure(&g);
+  if (!wished) return (struct goffload_outcome){.status = GOFFLOAD_NO_CODE};
   if (g.chunk < wished) g.chunk = wished < even ? wished : even;
   if (has_clusters) g.chunk = round_up(g.chunk, cluster);
   struct hand hands[g.places];

@@ -2,7 +2,7 @@
 
 #include "../../../bundler/cpuimage/abi.h"
 
-enum { GOFFLOAD_NO_MEMORY = -1, GOFFLOAD_BAD_ADDRESS = -2 };
+enum { GOFFLOAD_NO_MEMORY = -1, GOFFLOAD_BAD_ADDRESS = -2, GOFFLOAD_NO_CODE = -3 };
 
 struct goffload_outcome {
   int status; /* an enum goffload_status, or one of those */

@@ -28,8 +28,8 @@ var linker atomic.Pointer[string]
 // SetLinker names the goffload that linked the program, which is asked before the one on PATH.
 func SetLinker(path string) { linker.Store(&path) }
 
-// image returns what goffload makes of the source under some options.
-func (s *Source) image(options ...string) (*cpuimage.Entry, error) {
+// image returns what goffload makes of the source under some options. Where a quick image will do, and the full one has not been kept, it asks for that.
+func (s *Source) image(quickWillDo bool, options ...string) (*cpuimage.Entry, error) {
 	if s.ptx == nil {
 		return nil, errors.New("it holds no PTX to make one from")
 	}
@@ -47,6 +47,9 @@ func (s *Source) image(options ...string) (*cpuimage.Entry, error) {
 	defer kept.close()
 	if entry := decode(kept.read(name)); entry != nil {
 		return entry, nil
+	}
+	if quickWillDo {
+		return s.image(false, append(options, "--quick")...)
 	}
 	if now, err := os.Stat(c.path); err != nil || stamp(now) != stamp(c.info) {
 		return nil, fmt.Errorf("%s has changed while the program ran", c.path)

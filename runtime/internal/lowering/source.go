@@ -3,7 +3,6 @@ package lowering
 import (
 	"bytes"
 	"crypto/sha256"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -39,8 +38,9 @@ func NewSource(ptx []byte, level int) *Source {
 }
 
 // Module returns an image with all that a small module has. That of a large one has no kernels, and Kernel returns an image of each.
-func (s *Source) Module() (*cpuimage.Entry, error) { return s.image("--apart") }
+func (s *Source) Module() (*cpuimage.Entry, error) { return s.image(false, "--apart") }
 
-func (s *Source) Kernel(name string) (*cpuimage.Entry, error) {
-	return s.image(fmt.Sprint("--kernel=", name))
+// Kernel may return a quick image if one will do. That has cpuimage.QuickPrefix among its symbols.
+func (s *Source) Kernel(name string, quickWillDo bool) (*cpuimage.Entry, error) {
+	return s.image(quickWillDo, "--kernel="+name)
 }
