@@ -43,6 +43,12 @@ func TestFunctionsTakeWhatTheTablesSay(t *testing.T) {
 			}
 		}
 	}
+	for name := range cublas.Calls() {
+		_, inBLAS := api.BLAS.Find(name)
+		if _, inLt := api.BLASLt.Find(name); !inBLAS && !inLt {
+			t.Errorf("%s is in no table", name)
+		}
+	}
 	for _, call := range slices.Concat(api.BLAS.Calls(), api.BLASLt.Calls()) {
 		if _, err := cublas.Function(call); err != nil {
 			t.Error(err)

@@ -100,6 +100,25 @@ TEST(blas_mixed_types) {
   checkBatch<float, float, float>(CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F);
 }
 
+TEST(blas_halves) {
+  Handle h;
+  Numbers<half> a(k * m), b(k * n + k), c(m * n);
+  Numbers<float> y(4 * m);
+  half one = 1, zero = 0;
+  float factor = 1, two = 2;
+  BLAS(cublasHgemm(h, CUBLAS_OP_T, CUBLAS_OP_N, m, n, k, &one, a, k, b, k, &zero, c, m));
+  BLAS(cublasHSSgemvStridedBatched(h, CUBLAS_OP_T, k, m, &factor, a, k, 0, b, 1, k, &two, y, -2, 2 * m, 2)), FINISH();
+  for (int i = 0; i < m * n; i++) CHECK(float(c[i]) == product(i % m, i / m));
+  for (int i = 0; i < 4 * m; i++) CHECK(y[i] == (i % 2 ? pattern(i) : product(m - 1 - i / 2 % m, i / 2 / m) + 2 * pattern(i)));
+
+  BLAS(cublasHSHgemvStridedBatched(h, CUBLAS_OP_N, m, k, &factor, a, m, 0, b, -3, 0, &(two = 0), c, 1, 0, 1)), FINISH();
+  for (int i = 0; i < m; i++) {
+    float sum = 0;
+    for (int l = 0; l < k; l++) sum += pattern(l * m + i) * pattern(3 * (k - 1 - l));
+    CHECK(float(c[i]) == sum);
+  }
+}
+
 TEST(blas_in_a_graph) {
   Handle h;
   Numbers<float> x(1);

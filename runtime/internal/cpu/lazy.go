@@ -24,6 +24,7 @@ import (
 type lazyKernel struct {
 	first  *C.struct_goffload_kernel
 	budget time.Duration // for which the first image may run; zero if that is the full one
+	most   uint64        // threads that it may run in one launch; more could use up the budget many times over
 	spent  atomic.Int64
 	full   func() (*C.struct_goffload_kernel, error)
 }
@@ -48,8 +49,10 @@ func (m *module) lowerKernel(name string) (*lazyKernel, error) {
 	}
 	k := &lazyKernel{first: kernelIn(library, name)}
 	if size := library.Symbol(cpuimage.QuickPrefix + name); size != 0 {
-		const perOperation = 200 * time.Microsecond
-		k.budget = *libc.At[time.Duration](size) * perOperation
+		const perOperation, threads, doubles = 400 * time.Microsecond, 1 << 17, 16_000 // at that size, since register allocation is quadratic
+		operations := *libc.At[uint64](size)
+		growth := 1 + operations/doubles
+		k.budget, k.most = time.Duration(operations*growth)*perOperation, threads*growth
 	}
 	k.full = sync.OnceValues(func() (*C.struct_goffload_kernel, error) {
 		m.lowering.Lock()
@@ -83,11 +86,10 @@ func (m *module) loadPart(kernel string, quickWillDo bool) (library libc.Library
 
 // run runs a grid from the image that is due. If the full one cannot be had, the quick one goes on where it can.
 func (k *lazyKernel) run(l *launch, start func(*C.struct_goffload_kernel) C.struct_goffload_outcome) (C.struct_goffload_outcome, error) {
-	const manyThreads = 1 << 17 // which could use up the budget many times over in one launch
 	if k.budget == 0 {
 		return start(k.first), nil
 	}
-	if time.Duration(k.spent.Load()) < k.budget && l.grid.Count() < manyThreads/l.block.Count() {
+	if time.Duration(k.spent.Load()) < k.budget && l.grid.Count() < k.most/l.block.Count() {
 		began := time.Now()
 		outcome := start(k.first)
 		k.spent.Add(int64(time.Since(began)))

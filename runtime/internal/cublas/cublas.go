@@ -58,8 +58,9 @@ func give[T any](out *T, value T) error {
 	return nil
 }
 
-var calls = sync.OnceValue(func() abi.Calls {
-	return abi.Join(handleCalls(), transferCalls(), productCalls(), mixedCalls(), descriptorCalls(), matmulCalls(), abi.Calls{
+// Calls returns the functions that are written out one by one.
+var Calls = sync.OnceValue(func() abi.Calls {
+	return abi.Join(handleCalls(), transferCalls(), productCalls(), vectorProductCalls(), mixedCalls(), descriptorCalls(), matmulCalls(), abi.Calls{
 		"cublasGetStatusName cublasLtGetStatusName":     func(s status) uintptr { return libc.Lasting("CUBLAS_STATUS_" + cmp.Or(statusTexts[s][0], "UNKNOWN")) },
 		"cublasGetStatusString cublasLtGetStatusString": func(s status) uintptr { return libc.Lasting(cmp.Or(statusTexts[s][1], "unknown status")) },
 	})
@@ -70,7 +71,7 @@ var convention = abi.Convention{Objects: []abi.Object{abi.ByHandle(findHandle)}}
 // Function returns the CPU device's for a row, or nil. The error says that its parameters are not the row's.
 func Function(call api.Call) (abi.Function, error) {
 	name := strings.TrimSuffix(call.Name, "_64")
-	if function := calls()[name]; function != nil {
+	if function := Calls()[name]; function != nil {
 		return convention.Adapt(function, call)
 	}
 	if function := extension(name); function != nil {

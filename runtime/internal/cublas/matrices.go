@@ -27,9 +27,18 @@ func (m matrix) transposed() matrix {
 	return m
 }
 
+// asColumn takes an operand whose leading dimension is a vector's increment. If that is negative, the vector begins at its end.
+func asColumn(o operand, length int) matrix {
+	o.stride *= o.t.size()
+	return matrix{o.batch, o.t, length, 1, o.leading, length}
+}
+
 // member returns one of the batch.
 func (m matrix) member(i int) matrix {
 	m.batch = batch{address: m.at(i)}
+	if m.rowStep < 0 {
+		m.address += uintptr((1 - m.rows) * m.rowStep * m.t.size())
+	}
 	return m
 }
 

@@ -89,6 +89,39 @@ func (h *handle) multiply(ta, tb, m, n, k int, alpha, beta uintptr, a, b, c oper
 	return p.submit(h)
 }
 
+// vectorProductCalls are the batches of gemv whose matrices have 16 bits.
+func vectorProductCalls() abi.Calls {
+	calls := abi.Calls{}
+	for letters, types := range map[string][2]dataType{"HSH": {half, half}, "HSS": {half, real32}, "TST": {bfloat, bfloat}, "TSS": {bfloat, real32}} {
+		in, out := types[0], types[1]
+		calls["cublas"+letters+"gemvBatched"] = func(h *handle, ta, m, n int, alpha, a uintptr, lda int, x uintptr, incx int,
+			beta, y uintptr, incy, count int,
+		) error {
+			return h.multiplyVectors(ta, m, n, alpha, beta, listed(a, in, lda), listed(x, in, incx), listed(y, out, incy), count)
+		}
+		calls["cublas"+letters+"gemvStridedBatched"] = func(h *handle, ta, m, n int, alpha, a uintptr, lda, sa int, x uintptr, incx, sx int,
+			beta, y uintptr, incy, sy, count int,
+		) error {
+			return h.multiplyVectors(ta, m, n, alpha, beta, strided(a, in, lda, sa), strided(x, in, incx, sx), strided(y, out, incy, sy), count)
+		}
+	}
+	return calls
+}
+
+func (h *handle) multiplyVectors(ta, m, n int, alpha, beta uintptr, a, x, y operand, count int) error {
+	if ta != 0 {
+		m, n = n, m
+	}
+	left, err := columnMajor(a.batch, a.t, ta, m, n, a.leading)
+	err = cmp.Or(err, require(x.leading != 0 && y.leading != 0 && count >= 0))
+	if err != nil || n == 0 { // unlike gemm, it then leaves y alone
+		return err
+	}
+	p := &product{a: left, b: asColumn(x, n), c: asColumn(y, m), d: asColumn(y, m), count: count}
+	p.alpha, p.beta = h.scalar(alpha, real32), h.scalar(beta, real32)
+	return p.submit(h)
+}
+
 func (p *product) check() error {
 	for _, m := range []matrix{p.a, p.b, p.c, p.d} {
 		if !m.t.isReal() {

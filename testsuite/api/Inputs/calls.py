@@ -9,6 +9,7 @@ import pathlib
 import re
 import subprocess
 import sys
+from collections.abc import Container
 
 GRAPHICS = "typedef unsigned GLuint, GLenum, VdpDevice, VdpGetProcAddress, VdpVideoSurface, VdpOutputSurface;\n"
 PER_THREAD = "#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n"
@@ -31,15 +32,17 @@ CLASSES = {"ptr": "l", "i64": "l", "i32": "i", "i16": "i", "i8": "i", "i1": "i",
 
 
 def clang_output(clang: str, include: pathlib.Path, text: str, *options: str) -> str:
-    command = [clang, "-xc", "-w", "-I", str(include), "-I", str(pathlib.Path(__file__).parent / "empty"), *options, "-", "-o-"]
+    command = [clang, "-w", "-Wno-invalid-constexpr", "-I", str(include), "-I", str(pathlib.Path(__file__).parent / "empty"), *options, "-", "-o-"]
     return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def declared(clang: str, include: pathlib.Path, prefix: str, text: str) -> dict[str, str]:
-    """Returns the parameters of each function that the text declares."""
-    plain = clang_output(clang, include, text, "-E", "-P")
-    names = set(re.findall(rf"(?<![\w(])(?<!return )((?:__)?{prefix}(?:[A-Z]\w*))\s*\(", plain))
-    ir = clang_output(clang, include, plain + f"void *all[] = {{{', '.join(names)}}};", "-S", "-emit-llvm")
+def declared(clang: str, include: pathlib.Path, prefix: str, text: str, language: str = "c", known: Container[str] = ()) -> dict[str, str]:
+    """Returns the parameters of each function that the text declares, but for those that are known."""
+    plain = clang_output(clang, include, text, "-x" + language, "-E", "-P")
+    no_body = r"[^{};]*;" if language == "c++" else ""
+    names = {name for name in re.findall(rf"(?<![\w(])(?<!return )((?:__)?{prefix}(?:[A-Z]\w*))\s*\({no_body}", plain) if name not in known}
+    uses = f"void *all[] = {{{', '.join('(void *)' + name for name in names)}}};"
+    ir = clang_output(clang, include, plain + uses, "-x" + language, "-S", "-emit-llvm")
     found = {}
     for name, parameters in re.findall(r"^declare [^@]*@(\w+)\((.*)\)", ir, re.M):
         classes = ["s" if "byval" in p else CLASSES[re.match(r"<.*>|\w+", p)[0]] for p in parameters.split(", ") if p.strip(".")]
@@ -59,6 +62,7 @@ def functions(clang: str, toolkit: str, library: str) -> dict[str, str]:
         if (include / headers.split()[0]).exists():
             for mode in ["", PER_THREAD] + ["#define __CUDA_API_VERSION_INTERNAL\n"] * (library == "cuda"):
                 found = declared(clang, include, prefix, mode + text) | found
+            found |= declared(clang, include, prefix, text, "c++", found)  # what takes halves is for C++ alone
     return found
 
 
