@@ -115,7 +115,7 @@ const (
 	Active   // the lanes that are here together
 	Rejoin   // waits for the lanes of the warp that are behind
 	Poll     // (turns of its loop so far): lets other threads run
-	Yield    // lets the other groups take their turn of a loop
+	Yield    // lets the other groups come as far
 	Exit     // ends the thread
 	opCount
 )

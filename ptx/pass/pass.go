@@ -79,7 +79,9 @@ func (p *Pipeline) lowerVectors(f *ir.Func, v *Version) (ok bool) {
 	var g *analysis.Group
 	p.run(f, pass{"threads", func(f *ir.Func) { placeThreads(f, v) }}, simplifying,
 		pass{"interleave", func(f *ir.Func) { interleave(f, v.Lanes) }}, pass{"narrow", narrow}, simplifying,
-		pass{"yield", addYields}, pass{"prefetch", addPrefetches}, pass{"loops", prepareBlocks}, pass{"calls", p.bindCalls},
+		pass{"yield", addYields}, pass{"prefetch", addPrefetches})
+	v.Yields = f.Has(func(v *ir.Value) bool { return v.Op == ir.Yield })
+	p.run(f, pass{"broadcasts", protectBroadcasts}, pass{"loops", prepareBlocks}, pass{"calls", p.bindCalls},
 		pass{"steps", func(f *ir.Func) {
 			if g = analysis.Analyze(f, v.Lanes); g != nil && separateSteps(f, g) {
 				g = analysis.Analyze(f, v.Lanes)
@@ -88,7 +90,6 @@ func (p *Pipeline) lowerVectors(f *ir.Func, v *Version) (ok bool) {
 	if g == nil {
 		return false
 	}
-	v.Yields = f.Has(func(v *ir.Value) bool { return v.Op == ir.Yield })
 	v.Code, v.Waits = widen(f, g, v, &p.helpers), f.Has((*ir.Value).Waits)
 	p.run(v.Code, pass{"widen", func(*ir.Func) {}}, pass{"shared", lowerShared}, simplifying, pass{"hoist", hoist})
 	return true
