@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
+	"goffload/driver/internal/atomicfile"
 	"goffload/driver/internal/cache/inputs"
 	"goffload/driver/internal/cache/store"
 	"goffload/driver/internal/depfile"
@@ -220,7 +218,7 @@ func (cmd *Command) write(o outcome) error {
 		if out.isDepfile {
 			data = []byte(cmd.places.spelled(depfile.Name).Show(string(data)))
 		}
-		if err := renameio.WriteFile(out.path, data, 0o666, renameio.WithTempDir(filepath.Dir(out.path))); err != nil {
+		if err := atomicfile.Write(out.path, data); err != nil {
 			return err
 		}
 	}

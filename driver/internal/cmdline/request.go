@@ -55,8 +55,9 @@ type Request struct {
 	NativeIsCPU bool
 }
 
-// DefaultJobs is the number of cores. With more, large passes push each other out of the processor's cache.
-func DefaultJobs() int { return runtime.GOMAXPROCS(0) }
+// DefaultJobs is one more than the cores, so that the host's pass delays no architecture's chain of jobs as a whole.
+// With many more, large passes push each other out of the processor's cache.
+func DefaultJobs() int { return runtime.GOMAXPROCS(0) + 1 }
 
 // NewRequest interprets a command line. Nothing in it is checked that only
 // matters to an offloading build, since any other is left to clang.

@@ -21,4 +21,3 @@ func (p *planner) addClients(l *linkPlan) error {
 	l.needs = append(l.needs, r.needs...)
 	return nil
 }
-

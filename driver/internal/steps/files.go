@@ -11,8 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
-
+	"goffload/driver/internal/atomicfile"
 	"goffload/driver/internal/depfile"
 	"goffload/driver/internal/job"
 )
@@ -30,7 +29,7 @@ func publish(sh *job.Shell, path string, data []byte) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // /dev/null
 		return write(path, data)
 	}
-	err := renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	err := atomicfile.Write(path, data)
 	if named, ok := errors.AsType[*os.PathError](err); ok {
 		named.Op, named.Path = "write", path // not the temporary
 	}
