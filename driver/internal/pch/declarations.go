@@ -76,6 +76,14 @@ func (l tokenList) isLambda(i int) bool {
 	return l.is(i, "]") && !l.is(i-1, "]") && !l.is(i-2, "operator", "new", "delete") && l.is(i+1, "(", "{", "<", "->", "mutable") && !isSubscript(l, i)
 }
 
+// isCalledAtOnce takes the end of a lambda's captures. The type of one like [] { ... }() can reach no template.
+func (l tokenList) isCalledAtOnce(i int) bool {
+	if l.is(i+1, "(") && l.is(i+2, ")") {
+		i += 2
+	}
+	return l.is(i+1, "{") && l.is(l.closing(i+1)+1, "(")
+}
+
 // isSubscript reports whether a closing bracket surely ends no lambda's captures.
 func isSubscript(l tokenList, i int) bool {
 	for depth := 0; i > 0; i-- {

@@ -79,9 +79,10 @@ func (s sides) check(d declaration) (at int, fault string) {
 	const forgotten = "clang may forget that the host names what the device has"
 	tokens := s.tokenList[d.start:min(d.end, len(s.tokenList))]
 	isOnDevice := func(t token) bool { return t.isAttribute && slices.Contains(deviceAttributes, t.text) }
-	hasLambda := false
+	hasLambda, keepsLambda := false, false
 	for i := d.declarator; i < d.end; i++ {
 		hasLambda = hasLambda || s.isLambda(i)
+		keepsLambda = keepsLambda || s.isLambda(i) && !s.isCalledAtOnce(i)
 		if i > d.body && isOnDevice(s.tokenList[i]) && !d.isForDevice() && !d.isTemplate { // a variable or a lambda
 			return i, forgotten
 		}
@@ -89,7 +90,7 @@ func (s sides) check(d declaration) (at int, fault string) {
 	// A template's errors arise where it is instantiated, which is at the source's end unless something needs its value or its type.
 	isParsed := !d.isTemplate || d.constexpr || s.tokenList[d.start:min(d.declarator, len(s.tokenList))].has("auto")
 	switch {
-	case hasLambda && s.IsRelative:
+	case keepsLambda && s.IsRelative:
 		return d.start, "the name of a lambda's type would have another path in it"
 	case hasLambda && !d.isFunction, hasLambda && isParsed && tokens.launches():
 		return d.start, mayDeferErrors
