@@ -2,6 +2,8 @@ package cpu
 
 import (
 	"cmp"
+	"sync"
+	"syscall"
 
 	"goffload/runtime/internal/abi"
 	"goffload/runtime/internal/check"
@@ -39,8 +41,21 @@ func copyBox(to, from box, size cu.Extent, t *check.Turn) {
 	if t != nil {
 		t.Move("a copy", rowsOf(to, from, size), func() { copyBox(to, from, size, nil) })
 	} else {
-		eachRow(to, from, size, libc.Copy)
+		eachRow(to, from, size, copyBytes)
 	}
+}
+
+// copyBytes has another core fault in the second half of a large destination. For new memory, faults take longer than the copy.
+// The copy itself stays on this thread, where sanitizers expect it.
+func copyBytes(to, from uintptr, size uint64) {
+	const large, page, populateWrite = 16 << 20, 4096, 23 // MADV_POPULATE_WRITE
+	if size >= large {
+		var helper sync.WaitGroup
+		defer helper.Wait()
+		half := ranges.Range{Start: (to + uintptr(size/2)) &^ (page - 1), End: to + uintptr(size)}
+		helper.Go(func() { _ = onPages(syscall.SYS_MADVISE, half, populateWrite) }) // it is only advice
+	}
+	libc.Copy(to, from, size)
 }
 
 var arrayMemory = &allocation{kind: global}
