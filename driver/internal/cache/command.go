@@ -135,7 +135,7 @@ func (c *Cache) identify(path string) string {
 		return known
 	}
 	contents, err := c.tracker.Digest(path, s)
-	known := fmt.Sprint(contents, err)
+	known := fmt.Sprintf("%x %v", contents, err)
 	if err == nil {
 		c.Store.Note(topic, known)
 	}
