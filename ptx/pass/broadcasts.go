@@ -45,7 +45,6 @@ func protectBroadcasts(f *ir.Func) {
 	}
 }
 
-func isBarrier(v *ir.Value) bool    { return v.Op == ir.Barrier }
 func writesShared(v *ir.Value) bool { return v.Op == ir.Store && v.Has(ir.Shared) }
 
 // findStoresAhead says for each block whether a store to shared memory can follow its start with no barrier between.

@@ -140,7 +140,7 @@ func addYields(f *ir.Func) {
 	streams, waits := map[*analysis.Loop]bool{}, map[*analysis.Loop]bool{}
 	for v := range f.Values {
 		l := loops.Of(v.Block)
-		waits[l] = waits[l] || v.Op == ir.Barrier
+		waits[l] = waits[l] || isBarrier(v)
 		streams[l] = streams[l] || (v.Op == ir.Load || v.Op == ir.Store) && !v.Has(ir.Shared|ir.Private|ir.Invariant)
 	}
 	for _, l := range loops.All {

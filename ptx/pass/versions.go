@@ -40,7 +40,7 @@ type Version struct {
 
 // needsWarps reports whether it would show if a group were not a warp.
 func needsWarps(v *ir.Value) bool {
-	return v.Op == ir.Exchange || countsOnRejoining(v) || v.Op == ir.Barrier && !isPlainBarrier(v) || v.Op == ir.Read && v.Imm == ir.FieldIndex
+	return v.Op == ir.Exchange || countsOnRejoining(v) || isBarrier(v) && !isPlainBarrier(v) || v.Op == ir.Read && v.Imm == ir.FieldIndex
 }
 
 // vectorVersions returns those that a kernel is to have, with no code yet.

@@ -22,8 +22,10 @@ func poll(b *ir.Builder, turns, active *ir.Value) {
 	suspend(b, ir.WaitPoll, active)
 }
 
+func isBarrier(v *ir.Value) bool { return v.Op == ir.Barrier }
+
 func isPlainBarrier(v *ir.Value) bool {
-	return v.Op == ir.Barrier && v.Args[0].Is(0) && v.Args[1].Is(0)
+	return isBarrier(v) && v.Args[0].Is(0) && v.Args[1].Is(0)
 }
 
 // barrier takes the group's operands, and returns the votes of all that met. isWhole says whether all its lanes are active.

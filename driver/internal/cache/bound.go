@@ -28,24 +28,25 @@ func (cmd *Command) boundTo(read []inputs.File) (bound []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	isBound := map[string]bool{}
-	for _, j := range cmd.graph {
-		for _, p := range cmd.places {
-			if j.Parse != nil && cmd.optionsBind(&j, p, namesFile && p.holdsAny(read)) {
-				isBound[p.path] = true
-			}
+	dirs, isBound := cmd.paths(), map[string]bool{}
+	for _, p := range cmd.places {
+		isNamed := namesFile && p.holdsAny(read)
+		if slices.ContainsFunc(cmd.graph, func(j job.Job) bool { return j.Parse != nil && cmd.optionsBind(&j, p, isNamed) }) {
+			isBound[p.path] = true
 		}
+	}
+	for _, j := range cmd.graph {
 		for _, path := range cmd.codeOf(&j) {
 			data, err := os.ReadFile(path)
 			if err != nil {
 				return nil, err
 			}
-			for _, dir := range cmd.paths() {
+			for _, dir := range dirs {
 				isBound[dir] = isBound[dir] || bytes.Contains(data, []byte(dir))
 			}
 		}
 	}
-	return slices.DeleteFunc(cmd.paths(), func(dir string) bool { return !isBound[dir] }), nil
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !isBound[dir] }), nil
 }
 
 // asksForFileName reports whether a file of the project's may.

@@ -17,7 +17,7 @@ import (
 )
 
 // The kernels of a large module are compiled as they are needed, in two tiers. A long kernel first gets a quick
-// image, which takes a fifth of the time to compile and runs a few times slower. Tests mostly need no more.
+// image, which compiles several times quicker and runs slower. Tests mostly need no more.
 // The full image replaces it once the kernel has run for about as long as that takes to compile. Both give the same results.
 
 // A lazyKernel is one of those.
