@@ -107,6 +107,8 @@ func FuzzObjects(f *testing.F) {
 	damage.Fuzz(f, cudaObject(f, hostAssembly), 5000, func(t *testing.T, data []byte) {
 		images, units, _ := read(t, data)
 		_, _, _ = RegisteredNames(data)
+		_, _ = SectionReferences(data)
+		_, _ = Redirect(data, "", map[int]string{1: "a", 2: "b", 3: "a"})
 		contained, _ := EmbedContainers(data, nil, true)
 		if edited, _ := EmbedFatbinary(data, nil); len(images)+len(units) > len(data) || max(len(edited), len(contained)) > 4*len(data)+4096 {
 			t.Fatalf("%d images, %d units, and objects of %d and %d bytes from %d", len(images), len(units), len(edited), len(contained), len(data))

@@ -12,10 +12,11 @@ import (
 //go:embed csrc/register.c
 var registerSource string
 
-// CPUDeviceSupport is C to be linked into each of OpenMP's CPU images.
-//
-//go:embed csrc/cpu_device.c
-var CPUDeviceSupport []byte
+//go:embed csrc/cpu
+var cpuDeviceSupport embed.FS
+
+// CPUDeviceSupport returns the C to be linked into each of OpenMP's CPU images. support.c includes the rest.
+func CPUDeviceSupport() map[string][]byte { return filesIn(cpuDeviceSupport, "csrc/cpu") }
 
 // LibgompAdapter is C that turns the calls which clang makes for the host's OpenMP into those of GCC's library.
 //

@@ -61,7 +61,7 @@ func (o *Object) Unshare(suffix string, matches func(elf.Symbol) bool) error {
 	if table < 0 || int(o.sections[table].Link) != o.nameTable {
 		return errForeignNames
 	}
-	extended := slices.Index(o.file.Sections, o.file.SectionByType(elf.SHT_SYMTAB_SHNDX))
+	extended := o.extendedIndices()
 	var added, addedIndices []byte
 	number := uint64(0)
 	err := o.editSymbols(func(s elf.Symbol, entry []byte) {
@@ -85,6 +85,11 @@ func (o *Object) Unshare(suffix string, matches func(elf.Symbol) bool) error {
 	return nil
 }
 
+// contents is empty for a section that a damaged object has among the tables which Parse drops.
 func (o *Object) contents(section int) []byte {
-	return o.data[o.sections[section].Off:][:o.sections[section].Size]
+	s, size := o.sections[section], uint64(len(o.data))
+	if s.Off > size || s.Size > size-s.Off {
+		return nil
+	}
+	return o.data[s.Off:][:s.Size]
 }

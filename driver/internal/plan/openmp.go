@@ -59,7 +59,7 @@ func (p *planner) openMPPasses(s *source, archs []target.Arch) (host pass, devic
 		if arch.IsGPU() {
 			devices = append(devices, p.onGPU(c))
 		} else {
-			devices = append(devices, c.with("-fPIC").with(linker.IndirectCallFlags...))
+			devices = append(devices, c.with("-fPIC", "-ffunction-sections").with(linker.IndirectCallFlags...))
 		}
 	}
 	return host, devices, err
@@ -165,7 +165,7 @@ func (p *planner) openMP(s *source) error {
 
 // openMPDeviceCode adds a device pass, and returns its relocatable code.
 func (p *planner) openMPDeviceCode(c pass, hostModule string) string {
-	code, flags, action := c.temp(".o"), []string{"-fPIC"}, []string{"-c"}
+	code, flags, action := c.temp(".o"), []string{"-fPIC", "-ffunction-sections"}, []string{"-c"}
 	if c.arch.IsGPU() { // it stays bitcode until the device link
 		flags, action = gpuFlags(c.arch), []string{"-c", "-emit-llvm"}
 	}

@@ -64,13 +64,13 @@ func (p *planner) linkCPUDevice(l *linkPlan, c pass, list, image string) error {
 	if err != nil {
 		return err
 	}
-	support, err := p.installObject("support", map[string][]byte{"support.c": linker.CPUDeviceSupport})
+	support, err := p.installObject("support", linker.CPUDeviceSupport())
 	if err != nil {
 		return err
 	}
 
 	// -Bsymbolic keeps the device's variables and functions apart from the host's.
-	flags := []string{"-shared", "-Wl,-Bsymbolic"}
+	flags := append([]string{"-shared", "-Wl,-Bsymbolic"}, linker.CPUDeviceLinkFlags()...)
 	if !p.Has("-fsanitize") { // a sanitizer's runtime is in the executable
 		flags = append(flags, "-Wl,--no-undefined")
 	}

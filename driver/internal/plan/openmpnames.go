@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"goffload/driver/internal/steps"
+	"goffload/internal/target"
 )
 
 // renamesRegions reports whether OpenMP's passes only parse, and their regions get names without an inode before code is
@@ -25,7 +26,7 @@ func (p *planner) generateRenamed(c pass, written, hostIR, output string, flags 
 	s, renamed := c.source, written+".named.ll"
 	p.runPass(c, c.temp(".unnamed.o"), action...)
 	fromSource := p.takeBack()
-	p.repeatable(p.step(s, "name the regions", steps.NameRegions{}, []string{written, hostIR}, renamed), s).Target = c.target()
+	p.repeatable(p.step(s, "name the regions", steps.NameRegions{MarksWaits: c.arch == target.CPUDevice}, []string{written, hostIR}, renamed), s).Target = c.target()
 	args := slices.Concat(p.For(c.kind(), c.arch), flags, action, []string{"-o", output, renamed})
 	j := p.repeatable(p.command(s, "generate code", args, []string{renamed}, output), s)
 	j.Target, j.FromSource, j.Travels = c.target(), fromSource, p.Launcher != nil

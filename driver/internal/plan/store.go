@@ -71,7 +71,7 @@ func (p *planner) summarize(g generator) (digest string, names []string, err err
 
 // installObject returns the object of the C file with that name, which no option of the user's affects.
 func (p *planner) installObject(name string, files map[string][]byte) (string, error) {
-	step := steps.Install{Files: files, Commands: [][]string{{p.Tools.Clang.Path, "-fPIC", "-fcf-protection", "-c", name + ".c"}}}
+	step := steps.Install{Files: files, Commands: [][]string{{p.Tools.Clang.Path, "-O2", "-fPIC", "-fcf-protection", "-c", name + ".c"}}}
 	dir, _, err := p.install(name, step, nil, name+".o")
 	return filepath.Join(dir, name+".o"), err
 }

@@ -71,11 +71,20 @@ func (s Gather) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) e
 	if err != nil {
 		return err
 	}
-	m, words, seen := manifest{Undefined: undefined}, []string{}, map[string]string{}
+	var linked []piece
+	var code [][]byte
 	for i, p := range pieces {
-		if !taken[i] {
-			continue
+		if taken[i] {
+			linked, code = append(linked, p), append(code, p.code)
 		}
+	}
+	if !s.Arch.IsGPU() {
+		if code, err = linker.ChooseForks(code); err != nil {
+			return err
+		}
+	}
+	m, words, seen := manifest{Undefined: undefined}, []string{}, map[string]string{}
+	for i, p := range linked {
 		if p.unit != "" && !p.Lazy {
 			if first, twice := seen[p.unit]; twice {
 				return fmt.Errorf("%s and %s are the same object; link it once", first, p.Name)
@@ -84,7 +93,7 @@ func (s Gather) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) e
 		}
 		// The messages of the CPU device's linker show this name.
 		path := filepath.Join(fmt.Sprintf("%s.%d", outputs[0], i), filepath.Base(p.Name)+" for "+s.Arch.Name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), write(path, p.code)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), write(path, code[i])); err != nil {
 			return err
 		}
 		if s.Arch.IsGPU() { // bitcode, for clang to link into an empty module

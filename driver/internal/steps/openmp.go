@@ -107,12 +107,17 @@ func (OffloadInfo) Run(_ context.Context, _ *job.Shell, inputs, outputs []string
 }
 
 // NameRegions takes a pass's IR and the host's, and writes the first with no inode in its names.
-type NameRegions struct{}
+type NameRegions struct {
+	MarksWaits bool // see linker.MarkWaits
+}
 
-func (NameRegions) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+func (s NameRegions) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
 	files, err := readAll(inputs)
 	if err != nil {
 		return err
+	}
+	if s.MarksWaits {
+		files[0] = linker.MarkWaits(files[0])
 	}
 	return write(outputs[0], linker.NameRegions(files[0], files[1]))
 }

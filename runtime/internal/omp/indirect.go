@@ -7,7 +7,7 @@ import (
 
 // Device code looks up the target of each call through a pointer, in a table of the indirect functions.
 
-// indirectVariable is where a native image keeps the address of its table. See linker/csrc/cpu_device.c.
+// indirectVariable is where a native image keeps the address of its table. See linker/csrc/cpu/support.c.
 const indirectVariable = "goffload_indirect_functions"
 
 // indirectPairs returns each function's address on the host and on the device, sorted by the first.
