@@ -58,6 +58,9 @@ func openCLTarget(arch target.Arch) []string {
 	return flags
 }
 
+// plainPrintf is for C++, where clang 19 gives printf a mangled name, under which nothing would lower it.
+const plainPrintf = `int printf(__constant const char *, ...) __asm__("printf");`
+
 // openCLForGPU generates the code in a second run of clang, once printf has been lowered: for NVIDIA by goffload,
 // and for AMD by LLVM. ROCm's library comes in only then, since it has a printf that prints nothing.
 func (p *planner) openCLForGPU(c pass, gate string) error {
@@ -66,6 +69,13 @@ func (p *planner) openCLForGPU(c pass, gate string) error {
 		return err
 	}
 	c.flags = append(c.flags, p.featuresFor(c.arch, p.openCLOptions(c.source))...)
+	if strings.Contains(p.openCLOptions(c.source), "++") && p.Tools.Clang.Major < 22 {
+		_, header, err := p.install("printf", steps.Install{Files: map[string][]byte{"printf.h": []byte(plainPrintf)}}, nil, "printf.h")
+		if err != nil {
+			return err
+		}
+		c.flags, c.needs = append(c.flags, "-include", header[0]), append(c.needs, header[0])
+	}
 	module, code, finished, action := c.temp(".ll"), c.temp(".unchecked.o"), c.temp(".o"), "-c"
 	written, args := c.temp(".written.ll"), append(openCLTarget(c.arch), "-Wno-pass-failed", "-Wno-linker-warnings")
 	if c.arch.Family == target.NVPTX {
