@@ -56,6 +56,20 @@ func (e HostEdits) Apply(module []byte) []byte {
 	return appendSection(module, fmt.Sprintf(`%s, "e", @%#x`, bundler.OffloadSection, bundler.OffloadSectionType), e.Containers)
 }
 
+var moduleID = lazy.Regexp(`\[\d+ x i8\] c"(__nv_[0-9a-f]+)\\00", section "` + bundler.NVCCModuleSection + `"`)
+
+// NameModule gives a relocatable host module its unit in place of clang's digest of the source's path.
+func NameModule(module []byte, unit string) []byte {
+	module = DropSourceFolder(DropSourceOffsets(module))
+	m := moduleID().FindSubmatch(module)
+	if m == nil { // it has nothing to register
+		return module
+	}
+	id := "__nv_" + unit
+	constant := fmt.Appendf(nil, `[%d x i8] c"%s\00", section "%s"`, len(id)+1, id, bundler.NVCCModuleSection)
+	return bytes.ReplaceAll(bytes.Replace(module, m[0], constant, 1), m[1], []byte(id))
+}
+
 var (
 	implicitStub = lazy.Regexp(`(?m)^define linkonce_odr [^@\n]*@(\w*` + bundler.StubMark + `[\w$]*)\(`)
 	stubName     = lazy.Regexp(`[@$]\w*` + bundler.StubMark + `[\w$]*`)

@@ -38,7 +38,7 @@ func PathUsesOf(words []string) (u PathUses) {
 			u.Maps = append(u.Maps, PrefixMap{Old: old, New: replacement, Kind: strings.TrimPrefix(kind, "-f")})
 		case strings.HasPrefix(word, "-gz"):
 			u.Compresses = true
-		case word == "-fgpu-rdc", word == "-funique-internal-linkage-names":
+		case word == "-funique-internal-linkage-names":
 			u.DigestsSource = true
 		}
 	}

@@ -221,6 +221,11 @@ func (p *planner) cudaHost(host pass) {
 	switch unoptimized := c.with("-Xclang", "-disable-llvm-passes"); {
 	case p.staysIR():
 		p.runPass(unoptimized, c.temp(".ll"), "-S", "-emit-llvm")
+	case p.renamesModule(c.source):
+		p.runPass(c, c.temp(".ll"), toUnoptimizedText...)
+		step, renamed := steps.NameModule{Unit: p.unit(c.source)}, c.temp(".named.ll")
+		p.repeatable(p.step(c.source, "name the module", step, []string{c.temp(".ll")}, renamed), c.source).Target = c.target()
+		p.generateEdited(host, renamed, p.hostObject(c.source), nil, "-c")
 	case p.splitsHost(host):
 		p.runPass(unoptimized, c.temp(".bc"), "-c", "-emit-llvm")
 		p.generateForHost(host, c.temp(".bc"))

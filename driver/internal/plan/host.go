@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"path/filepath"
 	"slices"
 
 	"goffload/driver/internal/cmdline"
@@ -46,6 +47,24 @@ func (p *planner) generateForHost(host pass, module string) {
 	args := slices.Concat(p.For(host.kind(), host.arch), []string{"-c", module, "-o", object})
 	j := p.repeatable(p.command(s, "generate code", args, []string{module}, object), s)
 	j.Target, j.FromSource = host.target(), fromSource
+}
+
+// generateEdited adds the job that makes a pass's output from its edited IR. flags are goffload's own.
+// The pass itself runs again only for its messages.
+func (p *planner) generateEdited(c pass, module, output string, flags []string, action ...string) *job.Job {
+	p.runPass(c, c.temp(".unnamed.o"), action...)
+	fromSource := p.takeBack()
+	args := slices.Concat(p.For(c.kind(), c.arch), flags, action, []string{"-o", output, module})
+	j := p.repeatable(p.command(c.source, "generate code", args, []string{module}, output), c.source)
+	j.Target, j.FromSource = c.target(), fromSource
+	return j
+}
+
+// renamesModule reports whether a relocatable host pass stops at IR, so that its names can lose clang's digest of the source's
+// path. That is worth it only where nothing else keeps another checkout from having the same object.
+func (p *planner) renamesModule(s *source) bool {
+	isMapped := len(cmdline.PathUsesOf(p.For(target.CUDAHost, target.Arch{})).FileMaps()) > 0
+	return p.Relocatable() && isMapped && filepath.IsAbs(s.Path) && !p.staysIR() && !p.WritesBesideOutput() && !p.reachesOutside
 }
 
 // embed writes a source's output, with a step that takes the host's object and then the inputs.

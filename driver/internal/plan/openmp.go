@@ -153,7 +153,7 @@ func (p *planner) openMP(s *source) error {
 	case p.renamesRegions():
 		p.repeatable(p.step(s, "copy", steps.Concatenate{}, []string{module}, host.temp(".ll")), s)
 		p.divideUpdates(host, module, toUnoptimizedText...)
-		p.generateRenamed(host, host.temp(".ll"), module, object, nil, "-c")
+		p.nameRegions(host, host.temp(".ll"), module, object, nil, "-c")
 	default:
 		p.generateForHost(host, module)
 		p.divideUpdates(host, module, "-c")
@@ -171,7 +171,7 @@ func (p *planner) openMPDeviceCode(c pass, hostModule string) string {
 	}
 	if p.renamesRegions() {
 		p.runPass(p.dumping(c), c.temp(".written.ll"), toUnoptimizedText...)
-		p.generateRenamed(c, c.temp(".written.ll"), hostModule, code, flags, action...)
+		p.nameRegions(c, c.temp(".written.ll"), hostModule, code, flags, action...)
 	} else {
 		p.runPass(p.dumping(c), code, action...)
 	}

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"goffload/driver/internal/steps"
 	"goffload/internal/target"
 )
@@ -21,13 +19,9 @@ func (p *planner) offloadInfo(s *source, hostIR string) string {
 	return bitcode
 }
 
-// generateRenamed adds the jobs that make a pass's output from the IR that it wrote. flags are goffload's own for the last.
-func (p *planner) generateRenamed(c pass, written, hostIR, output string, flags []string, action ...string) {
-	s, renamed := c.source, written+".named.ll"
-	p.runPass(c, c.temp(".unnamed.o"), action...)
-	fromSource := p.takeBack()
-	p.repeatable(p.step(s, "name the regions", steps.NameRegions{MarksWaits: c.arch == target.CPUDevice}, []string{written, hostIR}, renamed), s).Target = c.target()
-	args := slices.Concat(p.For(c.kind(), c.arch), flags, action, []string{"-o", output, renamed})
-	j := p.repeatable(p.command(s, "generate code", args, []string{renamed}, output), s)
-	j.Target, j.FromSource, j.Travels = c.target(), fromSource, p.Launcher != nil
+// nameRegions adds the jobs that make a pass's output from the IR that it wrote, with the regions renamed.
+func (p *planner) nameRegions(c pass, written, hostIR, output string, flags []string, action ...string) {
+	step, renamed := steps.NameRegions{MarksWaits: c.arch == target.CPUDevice}, written+".named.ll"
+	p.repeatable(p.step(c.source, "name the regions", step, []string{written, hostIR}, renamed), c.source).Target = c.target()
+	p.generateEdited(c, renamed, output, flags, action...).Travels = p.Launcher != nil
 }

@@ -39,6 +39,9 @@ func (p *planner) describeParse(j *job.Job, c pass) {
 		Type: p.typeOf(s), Sysroot: p.hostOf(s).Sysroot, Paths: cmdline.PathUsesOf(flags),
 		Inodes: s.Language == target.OpenMP, Prelude: s.Language == target.CUDA,
 	}
+	if s.Language == target.CUDA && p.Relocatable() && !p.renamesModule(s) {
+		j.Parse.Paths.DigestsSource = true
+	}
 	for i, word := range flags[:len(flags)-1] {
 		if word == "-include" {
 			j.Parse.Forced = append(j.Parse.Forced, flags[i+1])

@@ -64,6 +64,13 @@ func renamed(before, after string) (map[string]string, error) {
 	return names, cmp.Or(errBefore, errAfter)
 }
 
+// NameModule copies the textual IR of a relocatable host pass, with no name that depends on its source's folder.
+type NameModule struct{ Unit string }
+
+func (s NameModule) Run(_ context.Context, _ *job.Shell, inputs, outputs []string) error {
+	return rewrite(inputs[0], outputs[0], func(module []byte) ([]byte, error) { return linker.NameModule(module, s.Unit), nil })
+}
+
 // EmbedObject takes bitcode for link-time optimization and that object, and writes them as one file.
 type EmbedObject struct{}
 
