@@ -41,7 +41,9 @@ type Job struct {
 	// Travels says that another machine could run it: a pass over CUDA, or a command
 	// that reads nothing but the textual IR which is its last argument.
 	Travels bool
-	Class   *Class
+	// Yields lowers its priority, so that where cores are few they go to a job with more work after it.
+	Yields bool
+	Class  *Class
 	// Divide is called once the inputs are there. Any jobs that it returns run in this one's place.
 	Divide func() (Graph, error)
 	// Divides says when and how, for -###.
@@ -162,6 +164,7 @@ func (j *Job) policies() (all []string) {
 		{j.Repeatable && j.Parse != nil && j.Parse.Precompile, "with precompiled headers"},
 		{j.Class != nil, "shared among architectures"},
 		{j.Travels, "through the launcher"},
+		{j.Yields, "at a lower priority"},
 		{j.FromSource != nil, "again from the source if it reports anything"},
 		{j.Divide != nil, j.Divides},
 	} {

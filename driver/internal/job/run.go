@@ -149,7 +149,7 @@ func (g Graph) schedule(ctx context.Context, limit int, run Executor) []Result {
 // Local returns the executor that does a job's work, on this machine.
 func Local(scratch string, notices io.Writer) Executor {
 	return func(ctx context.Context, j *Job) Result {
-		sh := &Shell{Notices: notices, Scratch: scratch}
+		sh := &Shell{Notices: notices, Scratch: scratch, yields: j.Yields}
 		var err error
 		switch {
 		case j.Step != nil:

@@ -26,6 +26,8 @@ type Shell struct {
 	Notices io.Writer
 	// Scratch is the build's temporary folder.
 	Scratch string
+
+	yields bool
 }
 
 // ErrReported is the failure of a command that has said why on its stderr.
@@ -83,7 +85,12 @@ func (sh *Shell) run(ctx context.Context, dir string, env, argv []string, stdout
 	runtime.LockOSThread() // Pdeathsig follows the thread, not the process
 	defer runtime.UnlockOSThread()
 	printed := sh.Stderr.Len()
-	err = cmd.Run()
+	if err = cmd.Start(); err == nil {
+		if sh.yields {
+			lowerPriority(cmd.Process.Pid)
+		}
+		err = cmd.Wait()
+	}
 	switch exit, ran := errors.AsType[*exec.ExitError](err); {
 	case err == nil:
 		return nil
@@ -91,6 +98,14 @@ func (sh *Shell) run(ctx context.Context, dir string, env, argv []string, stdout
 		return ErrReported
 	default:
 		return fmt.Errorf("%s: %w", filepath.Base(argv[0]), err)
+	}
+}
+
+// lowerPriority leaves a process about a third of the usual share of a busy core. A failure costs only time.
+func lowerPriority(pid int) {
+	const steps = 5
+	if inverted, err := syscall.Getpriority(syscall.PRIO_PROCESS, pid); err == nil { // Linux answers 20 less the nice value
+		_ = syscall.Setpriority(syscall.PRIO_PROCESS, pid, 20-inverted+steps)
 	}
 }
 

@@ -28,6 +28,8 @@ func (p *planner) cudaModule(c pass) string {
 	}
 	// The order of a value's uses can change what the optimizer does.
 	p.runPass(p.dumping(c).with("-Xclang", "-emit-llvm-uselists"), written, toUnoptimizedText...)
+	// After an edit to host code, only the host pass has more work after it. After any other, the order makes no difference.
+	p.graph[len(p.graph)-1].Yields = true
 	p.runPass(c, optimized, "-S", "-emit-llvm")
 	whole := p.takeBack()
 	p.repeatable(p.step(c.source, "drop source offsets", steps.DropOffsets{}, []string{written}, given), c.source).Target = c.target()

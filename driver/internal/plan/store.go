@@ -93,6 +93,7 @@ func (p *planner) installBitcode(kind string, files generator, main string, flag
 // A headerFolder holds package headers' files, and two that no pass includes.
 type headerFolder struct {
 	dir   string
+	names []string
 	files []string // what a job that reads the folder lists among its inputs
 }
 
@@ -113,7 +114,7 @@ func (p *planner) installHeaders() error {
 	}
 	dir, paths, err := p.install("headers", steps.Install{Generate: headerFiles}, digest, names...)
 	if err == nil {
-		p.headers = headerFolder{dir, paths[:1:1]}
+		p.headers = headerFolder{dir, names, paths[:1:1]}
 	}
 	return err
 }

@@ -8,12 +8,9 @@ import (
 
 	"goffload/driver/internal/steps"
 	"goffload/headers"
-	"goffload/internal/lazy"
 )
 
 const clangWrapper = "__clang_cuda_runtime_wrapper.h"
-
-var quotedInclude = lazy.Regexp(`(?m)^#include "([\w./]+)"`)
 
 // shieldWrapper keeps a project's own cuda.h, or the like, from clang's wrapper, which looks for the toolkit's
 // headers on the user's include path. The wrapper then comes from a folder where headers of those names lead to the right ones.
@@ -26,21 +23,20 @@ func (p *planner) shieldWrapper(toolkitInclude string) (flags, needs []string, e
 	wrapper := filepath.Join(clangInclude, clangWrapper)
 	text, _ := os.ReadFile(wrapper) // the pass reports it
 	step, shadowed := steps.Install{Files: map[string][]byte{}, Links: map[string]string{clangWrapper: wrapper}}, false
-	ours, err := headers.Files()
-	for _, m := range quotedInclude().FindAllSubmatch(text, -1) {
-		name := string(m[1])
+	for _, rest := range strings.Split(string(text), "\n#include \"")[1:] {
+		name, _, _ := strings.Cut(rest, `"`)
 		right := filepath.Join(clangInclude, name)
 		if !exists(right) {
 			right = filepath.Join(toolkitInclude, name)
 			shadowed = shadowed || slices.ContainsFunc(userDirs, func(dir string) bool { return exists(filepath.Join(dir, name)) })
 		}
-		if ours[headers.Toolkit+"/"+name] != nil {
+		if slices.Contains(p.headers.names, headers.Toolkit+"/"+name) {
 			right = p.headers.path(headers.Toolkit + "/" + name)
 		}
 		step.Files[name] = []byte("#include \"" + right + "\"\n")
 	}
-	if !shadowed || err != nil {
-		return nil, nil, err
+	if !shadowed {
+		return nil, nil, nil
 	}
 	dir, needs, err := p.install("wrapper", step, step.Links, step.Names()...)
 	return []string{"-D__GOFFLOAD_CLANG_WRAPPER=" + `"` + filepath.Join(dir, clangWrapper) + `"`}, needs[:min(1, len(needs))], err
