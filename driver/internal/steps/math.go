@@ -60,6 +60,9 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	if s.Relocatable {
 		bound = linker.DropSourceFolder(bound)
 	}
+	if s.Linked {
+		bound = linker.JoinCompileUnits(bound)
+	}
 	if s.Linked && !s.Exports {
 		shared, err := symbolsOf(inputs[2:])
 		if err != nil {
