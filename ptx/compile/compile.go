@@ -53,6 +53,9 @@ func (o Options) Flags() []string {
 	if o.Quick {
 		flags = append(flags, "-mllvm", "-optimize-regalloc=false", "-mllvm", "-regalloc=fast")
 	}
+	if o.Checks != 0 { // each check is a branch, and splitting a value's range across thousands of them takes long
+		flags = append(flags, "-mllvm", "-grow-region-complexity-budget=200")
+	}
 	if o.AddressSanitizer { // the program has its runtime, which knows nothing of the groups' stacks
 		flags = append(flags, "-fsanitize=address", "-mllvm", "-asan-stack=0")
 	} else {
