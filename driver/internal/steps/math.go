@@ -59,6 +59,8 @@ func (s BindMath) Run(_ context.Context, _ *job.Shell, inputs, outputs []string)
 	bound, needs := linker.BindMath(bound)
 	if s.Relocatable {
 		bound = linker.DropSourceFolder(bound)
+	} else {
+		bound = linker.NameDebuggedVariables(bound)
 	}
 	if s.Linked {
 		bound = linker.JoinCompileUnits(bound)

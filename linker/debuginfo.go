@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"goffload/internal/lazy"
+	"goffload/linker/internal/ir"
 )
 
 var (
@@ -20,7 +21,7 @@ var (
 // to the types of another, and CUDA 12's ptxas fails on that, or keeps only the first unit.
 // See testsuite/linking/debugging.test.
 func JoinCompileUnits(module []byte) []byte {
-	if !bytes.Contains(module, []byte("emissionKind: FullDebug")) || !bytes.Contains(module, []byte("\ntarget triple = \"nvptx")) {
+	if !hasFullDebugForNVIDIA(module) {
 		return module
 	}
 	units := fullUnit().FindAllSubmatch(module, -1)
@@ -77,4 +78,23 @@ func joinLists(module []byte, units [][][]byte) (fields string) {
 		fields += fmt.Sprintf(", %s: !{%s}", field, strings.Join(lists[field], ", "))
 	}
 	return fields
+}
+
+var dottedVariable = lazy.Regexp(`(?m)^@([\w$]*\.[\w$.]*) = (?:private|internal) .*, !dbg `)
+
+// NameDebuggedVariables takes the dots out of the names of those in IR for NVIDIA, such as the strings of an assert.
+// LLVM 19 does that too late for the DWARF, which ptxas then cannot read. See testsuite/linking/debugging.test.
+func NameDebuggedVariables(module []byte) []byte {
+	if !hasFullDebugForNVIDIA(module) {
+		return module
+	}
+	names := map[string]string{}
+	for _, m := range dottedVariable().FindAllSubmatch(module, -1) {
+		names[string(m[1])] = strings.ReplaceAll(string(m[1]), ".", "_$_")
+	}
+	return editLines(module, func(line string) string { return ir.Rename(line, names) })
+}
+
+func hasFullDebugForNVIDIA(module []byte) bool {
+	return bytes.Contains(module, []byte("emissionKind: FullDebug")) && bytes.Contains(module, []byte("\ntarget triple = \"nvptx"))
 }
