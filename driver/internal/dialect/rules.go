@@ -130,9 +130,10 @@ var rules = []rule{
 	},
 	{
 		accepts: "a dependent name without template or typename",
-		message: lazy.Regexp(`^missing '(template|typename)' (keyword )?prior to dependent|^use 'template' keyword to treat`),
-		edit:    (*pass).addKeyword,
-		advice:  "add the keyword",
+		message: lazy.Regexp(`^missing '(template|typename)' (keyword )?prior to dependent|^use 'template' keyword to treat|` +
+			`^reference to (overloaded function could not be resolved|non-static member function must be called)`),
+		edit:   (*pass).addKeyword,
+		advice: "add the keyword",
 	},
 	{
 		accepts: "a call in a template to a function that is declared later",

@@ -184,20 +184,6 @@ func respellList(open cursor) {
 	open.replace("__attribute__((" + strings.Join(list, ", ") + "))")
 }
 
-func (*pass) addKeyword(f finding) {
-	for _, c := range slices.Backward(f.at) {
-		switch {
-		case strings.Contains(f.text, "'typename'"):
-			c.prepend("typename ")
-		case c.prev().is(".", "->", "::"):
-			c.prepend("template ")
-		default:
-			continue
-		}
-		return
-	}
-}
-
 // scopeCase separates a plain variable from its value, or else ends its scope before the label.
 func (*pass) scopeCase(f finding) {
 	for _, places := range f.noted("jump bypasses") {

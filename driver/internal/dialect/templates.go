@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"goffload/driver/internal/lex"
 	"goffload/internal/lazy"
 )
 
@@ -13,6 +14,39 @@ func (p *pass) delayTemplates(finding) {
 	if p.flags == nil {
 		p.flags = []string{"-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"}
 	}
+}
+
+// addKeyword also takes a call that clang has read as two comparisons. That fails only once it is instantiated.
+func (*pass) addKeyword(f finding) {
+	isNamed := strings.Contains(f.text, "'template'")
+	for _, c := range slices.Backward(f.at) {
+		switch call := templateCall(c); {
+		case strings.Contains(f.text, "'typename'"):
+			c.prepend("typename ")
+		case isNamed && c.prev().is(".", "->", "::"):
+			c.prepend("template ")
+		case call.valid() && len(f.noted("in instantiation of")) > 0:
+			call.prepend("template ")
+		default:
+			continue
+		}
+		return
+	}
+}
+
+// templateCall follows an expression's names to the first member that has template arguments and is called.
+func templateCall(c cursor) cursor {
+	for ; lex.IsWord(c.text()) || c.is("::", ".", "->", "(", "["); c = c.partner().next() {
+		if !c.next().is("<") {
+			continue
+		}
+		end := c.next().anglePartner()
+		if end.next().is("(") && c.prev().is("::", ".", "->") {
+			return c
+		}
+		c = end
+	}
+	return cursor{}
 }
 
 // A brokenTemplate is a function whose body has errors for any arguments. nvcc reads
