@@ -3,6 +3,7 @@
 // Runs each kernel of an OpenCL source with the machine's OpenCL, and its image for NVIDIA through CUDA's driver API, and
 // compares all memory afterwards. The range is two by two groups of X by Y, or two of X if Y is 1. Buffers are filled
 // by their types, and integer arguments are X. With SOURCE as -, the named kernels run from the image alone, with one buffer.
+// A source may have one sampler, a constant. Its images hold float4.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <cuda.h>
@@ -20,6 +21,8 @@
 #include <vector>
 
 #define TRY(call) (void)((call) == 0 || (std::printf("line %d: %s failed\n", __LINE__, #call), std::exit(1), 0))
+
+#include "pictures.h"
 
 constexpr size_t bufferSize = 1 << 20, localSize = 8 << 10;
 using Bytes = std::vector<unsigned char>;
@@ -41,6 +44,7 @@ struct Argument {
   Bytes bytes;
   cl_mem buffer;
   CUdeviceptr address;
+  Picture picture = {};
 };
 
 static Bytes filled(const std::string &type, size_t size, int constant) {
@@ -61,13 +65,15 @@ static void launch(CUmodule module, const std::string &name, std::vector<Argumen
   size_t shared = (staticSize + 127) / 128 * 128;
   std::vector<void *> pointers;
   for (Argument &a : arguments) {
-    if (a.space == CL_KERNEL_ARG_ADDRESS_LOCAL) a.address = shared, shared += localSize;
+    if (a.picture.array) a.address = a.picture.handle;
+    else if (a.space == CL_KERNEL_ARG_ADDRESS_LOCAL) a.address = shared, shared += localSize;
     else if (a.space != CL_KERNEL_ARG_ADDRESS_PRIVATE) TRY(cuMemAlloc(&a.address, bufferSize)), TRY(cuMemcpyHtoD(a.address, a.bytes.data(), bufferSize));
     pointers.push_back(a.space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? (void *)a.bytes.data() : &a.address);
   }
   TRY(cuLaunchKernel(function, 2, y > 1 ? 2 : 1, 1, x, y, 1, shared - staticSize, nullptr, pointers.data(), nullptr));
   for (Argument &a : arguments)
-    if (a.space == CL_KERNEL_ARG_ADDRESS_GLOBAL) TRY(cuMemcpyDtoH(a.bytes.data(), a.address, bufferSize));
+    if (a.picture.array) a.picture.copy(a.bytes.data(), false);
+    else if (a.space == CL_KERNEL_ARG_ADDRESS_GLOBAL) TRY(cuMemcpyDtoH(a.bytes.data(), a.address, bufferSize));
 }
 
 static bool agree(const std::string &kernel, int number, const Argument &ours, const Bytes &theirs) {
@@ -86,6 +92,8 @@ int main(int count, char **words) {
   // These stand in for NVIDIA's OpenCL driver, which tells a kernel its range in registers, and places its local arguments.
   std::string ptx = std::regex_replace(contents(words[2]), std::regex("%envreg[0-5]"), "0");
   for (int d = 0; d < 3; d++) ptx = std::regex_replace(ptx, std::regex("%envreg" + std::to_string(6 + d)), std::string("%nctaid.") + "xyz"[d]);
+  CUDA_TEXTURE_DESC sampler = samplerIn(ptx);
+  ptx = withHandles(ptx);
   CUcontext current;
   CUmodule module;
   CUfunction function;
@@ -125,7 +133,13 @@ int main(int count, char **words) {
       TRY(clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof a.space, &a.space, nullptr));
       TRY(clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_NAME, sizeof answer, answer, nullptr));
       a.type = answer;
-      if (a.space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
+      if (a.type.find("image") == 0) {
+        cl_kernel_arg_access_qualifier access;
+        TRY(clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, nullptr));
+        a.bytes = filled(a.type, bufferSize, 0);
+        a.buffer = a.picture.create(context, a.type, a.bytes.data(), access == CL_KERNEL_ARG_ACCESS_READ_ONLY ? &sampler : nullptr);
+        TRY(clSetKernelArg(kernel, i, sizeof a.buffer, &a.buffer));
+      } else if (a.space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
         TRY(clSetKernelArg(kernel, i, localSize, nullptr));
       } else if (a.space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
         a.bytes = filled(a.type, 4096, x);
@@ -143,9 +157,11 @@ int main(int count, char **words) {
     launch(module, name, arguments, x, y);
     bool isSame = true;
     for (cl_uint i = 0; i < number; i++) {
-      Bytes theirs(bufferSize);
-      if (arguments[i].space != CL_KERNEL_ARG_ADDRESS_GLOBAL) continue;
-      TRY(clEnqueueReadBuffer(queue, arguments[i].buffer, CL_TRUE, 0, bufferSize, theirs.data(), 0, nullptr, nullptr));
+      Bytes theirs = arguments[i].bytes;
+      const size_t origin[3] = {}, *size = arguments[i].picture.size;
+      if (arguments[i].picture.array) TRY(clEnqueueReadImage(queue, arguments[i].buffer, CL_TRUE, origin, size, 0, 0, theirs.data(), 0, nullptr, nullptr));
+      else if (arguments[i].space != CL_KERNEL_ARG_ADDRESS_GLOBAL) continue;
+      else TRY(clEnqueueReadBuffer(queue, arguments[i].buffer, CL_TRUE, 0, bufferSize, theirs.data(), 0, nullptr, nullptr));
       isSame &= agree(name, i, arguments[i], theirs);
     }
     agreed += isSame;
