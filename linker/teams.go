@@ -64,13 +64,14 @@ func useOf(routine string) use {
 
 // fork returns the function that starts a teams construct with that use, or nothing if the numbers make no difference to it.
 func (u use) fork() string {
-	isLoop := u&sharesLoop != 0
+	isLoop, hasThreads := u&sharesLoop != 0, u&forks != 0
+	countsThreads := u&asksThread != 0 || hasThreads && !isLoop
 	switch {
-	case u&forks != 0 && (u&asksThread != 0 || !isLoop) && u&needsThreads != 0:
+	case countsThreads && hasThreads && u&needsThreads != 0:
 		return "goffload_fork_exact_threads"
-	case u&forks != 0 && (u&asksThread != 0 || !isLoop):
+	case countsThreads:
 		return "goffload_fork_fibers"
-	case u&(asksTeam|asksThread) != 0 || !isLoop:
+	case u&asksTeam != 0 || !isLoop:
 		return "goffload_fork_exact_teams"
 	}
 	return ""

@@ -43,6 +43,14 @@ static void counts(int a, int b, int c, int d, int e) {
 #pragma omp target teams num_teams(teams) reduction(+ : seen)
   seen++;
   EXPECT(seen, teams);
+#pragma omp target teams distribute thread_limit(2) reduction(+ : seen)
+  for (int i = 0; i < teams; i++)
+    seen -= omp_get_num_threads() + omp_get_thread_num();
+  EXPECT(seen, 0);
+#pragma omp target teams num_teams(1) thread_limit(1 << 20) map(seen)
+#pragma omp parallel master
+  seen = omp_get_num_threads();
+  EXPECT(seen, 1024);
 #pragma omp target teams num_teams(teams) thread_limit(100) map(sum, once, nested, last)
 #pragma omp parallel num_threads(threads)
   {

@@ -97,7 +97,13 @@ static _Thread_local struct place {
 } here;
 
 static int smaller(int a, int b) { return a < b ? a : b; }
-static int within_limit(int threads) { return here.league && here.league->limit ? smaller(threads, here.league->limit) : threads; }
+
+enum { most_threads = 1024 }; /* of a team, as on a GPU */
+static int within_limit(int threads) {
+  return smaller(threads, here.league && here.league->limit ? here.league->limit : most_threads);
+}
+
+static bool is_team_alone(void) { return here.league && !here.in_parallel; }
 
 HIDDEN void __wrap___kmpc_push_num_teams(void *where, int id, int teams, int limit) {
   (void)where, (void)id;
@@ -107,7 +113,7 @@ HIDDEN void __wrap___kmpc_push_num_teams(void *where, int id, int teams, int lim
 static struct league league_of(struct fork f) {
   struct league l = {.fork = f};
   l.teams = here.asked_teams > 0 ? here.asked_teams : omp_get_max_teams();
-  l.limit = here.asked_limit > 0 ? here.asked_limit : omp_get_teams_thread_limit();
+  l.limit = smaller(here.asked_limit > 0 ? here.asked_limit : omp_get_teams_thread_limit(), most_threads);
   here.asked_teams = here.asked_limit = 0;
   return l;
 }
@@ -225,8 +231,12 @@ HIDDEN void __wrap___kmpc_fork_call(void *where, int count, void *body, ...) {
 
 WRAP(int, omp_get_team_num, void) { return here.league ? here.team : __real_omp_get_team_num(); }
 WRAP(int, omp_get_num_teams, void) { return here.league ? here.league->teams : __real_omp_get_num_teams(); }
-WRAP(int, omp_get_thread_num, void) { return here.fibers ? here.fibers->current : __real_omp_get_thread_num(); }
-WRAP(int, omp_get_num_threads, void) { return here.fibers ? here.fibers->threads : __real_omp_get_num_threads(); }
+WRAP(int, omp_get_thread_num, void) {
+  return here.fibers ? here.fibers->current : is_team_alone() ? 0 : __real_omp_get_thread_num();
+}
+WRAP(int, omp_get_num_threads, void) {
+  return here.fibers ? here.fibers->threads : is_team_alone() ? 1 : __real_omp_get_num_threads();
+}
 WRAP(int, omp_get_thread_limit, void) {
   return here.league && here.league->limit ? here.league->limit : __real_omp_get_thread_limit();
 }
@@ -251,14 +261,14 @@ FOR_ONE(single)
 static pthread_mutex_t reduction_lock = PTHREAD_MUTEX_INITIALIZER;
 #define REDUCTION(name, waits)                                                                                         \
   WRAP(int, __kmpc_##name, void *where, int id, int count, size_t size, void *data, void *combine, void *lock) {       \
-    if (here.league && !here.in_parallel)                                                                              \
+    if (is_team_alone())                                                                                               \
       pthread_mutex_lock(&reduction_lock);                                                                             \
     else if (!here.fibers)                                                                                             \
       return __real___kmpc_##name(where, id, count, size, data, combine, lock);                                        \
     return 1;                                                                                                          \
   }                                                                                                                    \
   WRAP(void, __kmpc_end_##name, void *where, int id, void *lock) {                                                     \
-    if (here.league && !here.in_parallel)                                                                              \
+    if (is_team_alone())                                                                                               \
       pthread_mutex_unlock(&reduction_lock);                                                                           \
     else if (!here.fibers)                                                                                             \
       __real___kmpc_end_##name(where, id, lock);                                                                       \
