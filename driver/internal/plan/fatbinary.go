@@ -37,7 +37,7 @@ func (p *planner) addImages(f *fatbinary, i int, c pass, module string) error {
 	if p.Relocatable() && !c.source.linked { // the driver is to link it
 		ptx = unchecked
 	} else {
-		p.step(c.source, "check symbols", check, inputs, ptx).Target = c.target()
+		p.repeatable(p.step(c.source, "check symbols", check, inputs, ptx), c.source).Target = c.target()
 	}
 
 	if i == f.forCPU() {

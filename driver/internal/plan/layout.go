@@ -42,12 +42,12 @@ func (p *planner) compareLayouts(host pass, devices []pass) (gates []string) {
 		werror = a.Value == "error" || werror && a.Value != "no-error"
 	}
 	for _, c := range devices {
-		inputs := []string{c.source.Path, host.temp(".layouts"), c.temp(".layouts")}
+		inputs := []string{host.temp(".layouts"), c.temp(".layouts")}
 		if c.kind() == target.CUDADevice {
 			inputs = append(inputs, c.temp(".ll"))
 		}
 		gates = append(gates, c.temp(".checked"))
-		step := steps.CompareLayouts{GPU: c.arch.IsGPU(), Werror: werror || c.arch.IsGPU() && p.refusesLayouts(c.source)}
+		step := steps.CompareLayouts{Source: c.source.Path, GPU: c.arch.IsGPU(), Werror: werror || c.arch.IsGPU() && p.refusesLayouts(c.source)}
 		p.repeatable(p.step(c.source, "compare layouts", step, inputs, c.temp(".checked")), c.source).Target = c.target()
 	}
 	return gates

@@ -112,7 +112,7 @@ func (p *planner) installHeaders() error {
 	if err != nil {
 		return err
 	}
-	dir, paths, err := p.install("headers", steps.Install{Generate: headerFiles}, digest, names...)
+	dir, paths, err := p.install("headers", steps.Install{Generate: headerFiles, Digest: digest}, digest, names...)
 	if err == nil {
 		p.headers = headerFolder{dir, names, paths[:1:1]}
 	}

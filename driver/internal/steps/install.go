@@ -24,6 +24,7 @@ type Install struct {
 	Dir      string
 	Files    map[string][]byte
 	Generate func() (map[string][]byte, error) // gives the files, if they take long to make
+	Digest   string                            // of those, by which outputs that are all of them can be found sound
 	Links    map[string]string                 // symbolic ones, and where they lead
 	Commands [][]string
 	Env      []string
@@ -59,7 +60,7 @@ func (s Install) String() string {
 
 func (s Install) Run(ctx context.Context, sh *job.Shell, _, outputs []string) (err error) {
 	// What the commands make has a checksum, and can be found sound without the files.
-	if s.Commands != nil && !slices.ContainsFunc(outputs, s.lacks) {
+	if s.Commands != nil && !slices.ContainsFunc(outputs, s.lacks) || s.Digest != "" && s.digestOf(outputs) == s.Digest {
 		return nil
 	}
 	if s.Generate != nil {
@@ -87,6 +88,14 @@ func (s Install) Run(ctx context.Context, sh *job.Shell, _, outputs []string) (e
 		work += rand.Text()
 	}
 	return s.build(ctx, sh, work, outputs)
+}
+
+func (s Install) digestOf(outputs []string) string {
+	files := map[string][]byte{}
+	for _, output := range outputs {
+		files[output[len(s.Dir)+1:]], _ = os.ReadFile(output) // one that is missing changes the digest
+	}
+	return Digest(files)
 }
 
 // lacks reports whether an output is missing or damaged.

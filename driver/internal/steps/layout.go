@@ -11,18 +11,19 @@ import (
 	"goffload/driver/internal/layout"
 )
 
-// CompareLayouts takes a source, the layout dumps of its host pass and of a device
+// CompareLayouts takes the layout dumps of a source's host pass and of a device
 // pass, and for CUDA that pass's IR. It warns of differences. Its output is empty,
 // and is there for the job that writes the object to wait for.
 type CompareLayouts struct {
+	Source string
 	GPU    bool
 	Werror bool
 }
 
 func (s CompareLayouts) Run(_ context.Context, sh *job.Shell, inputs, outputs []string) error {
-	host, errHost := readDump(inputs[1])
-	device, errDevice := readDump(inputs[2])
-	modules, err := readAll(inputs[3:])
+	host, errHost := readDump(inputs[0])
+	device, errDevice := readDump(inputs[1])
+	modules, err := readAll(inputs[2:])
 	if err := cmp.Or(errHost, errDevice, err); err != nil {
 		return err
 	}
@@ -32,7 +33,7 @@ func (s CompareLayouts) Run(_ context.Context, sh *job.Shell, inputs, outputs []
 	}
 	severity := map[bool]string{false: "warning", true: "error"}[s.Werror]
 	for _, f := range findings {
-		fmt.Fprintf(&sh.Stderr, "%s: %s: %s [--goffload-layout-check]\n%[1]s: note: %[4]s\n", cmp.Or(f.Where, inputs[0]), severity, f.Problem, f.Remedy)
+		fmt.Fprintf(&sh.Stderr, "%s: %s: %s [--goffload-layout-check]\n%[1]s: note: %[4]s\n", cmp.Or(f.Where, s.Source), severity, f.Problem, f.Remedy)
 	}
 	if s.Werror && len(findings) > 0 {
 		return job.ErrReported
