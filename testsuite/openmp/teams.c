@@ -126,10 +126,12 @@ static void plain(void) {
 }
 
 int main(void) {
+  int hosts = omp_get_max_threads(), levels = omp_get_max_active_levels();
 #pragma omp parallel num_threads(2)
   tree(), waits();
   counts(1, 2, 3, 4, 5);
   loops(0), loops(5), loops(4999);
   tree(), waits(), plain();
+  EXPECT(omp_get_max_threads(), hosts), EXPECT(omp_get_max_active_levels(), levels);
 }
 #endif
