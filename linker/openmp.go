@@ -59,12 +59,16 @@ func OpenMPRegistration(containers []string) []byte {
 	return []byte(out.String())
 }
 
-// OpenMPLinkFlags are for a host link that has that registration.
-func OpenMPLinkFlags() []string {
-	return []string{
-		// Only __start_ and __stop_ symbols refer to the entry tables.
-		"-Wl,-z,nostart-stop-gc",
-		// libomp finds these with dlsym.
-		"-Wl,--export-dynamic-symbol=__tgt_get_num_devices,--export-dynamic-symbol=llvm_omp_target_*",
+// OpenMPLinkFlags are for a host link that has that registration. They take the value of -fuse-ld=.
+func OpenMPLinkFlags(linker string) []string {
+	// libomp finds these with dlsym. gold takes no pattern for them.
+	exports := "-Wl,--export-dynamic-symbol=__tgt_get_num_devices"
+	for name := range strings.FieldsSeq("alloc_device free_device alloc_shared free_shared alloc_host free_host lock_mem unlock_mem") {
+		exports += ",--export-dynamic-symbol=llvm_omp_target_" + name
 	}
+	if linker == "gold" { // it lacks the other option, and has no need of it
+		return []string{exports}
+	}
+	// Only __start_ and __stop_ symbols refer to the entry tables.
+	return []string{"-Wl,-z,nostart-stop-gc", exports}
 }

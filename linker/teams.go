@@ -2,6 +2,7 @@ package linker
 
 import (
 	"bytes"
+	"debug/elf"
 	"slices"
 	"strings"
 
@@ -96,6 +97,9 @@ type place struct{ object, section int }
 func ChooseForks(objects [][]byte) ([][]byte, error) {
 	sections := make([][]bundler.References, len(objects))
 	for i, object := range objects {
+		if !bytes.HasPrefix(object, []byte(elf.ELFMAG)) { // bitcode, from clang's -foffload-lto
+			continue
+		}
 		var err error
 		if sections[i], err = bundler.SectionReferences(object); err != nil {
 			return nil, err

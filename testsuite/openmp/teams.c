@@ -2,6 +2,7 @@
 //
 // REQUIRES: openmp
 // RUN: %openmp -DOTHER -c %s -o %t.o
+// RUN: %openmp -O2 %s %t.o -fuse-ld=gold -Wl,--gc-sections -o %t && %t 2>&1 | count 0
 // RUN: %openmp -O2 %s %t.o -o %t && %t 2>&1 | count 0
 // RUN: env OMP_NUM_THREADS=1 taskset -c 0 %t 2>&1 | count 0
 #include <omp.h>

@@ -128,7 +128,7 @@ func (p *planner) addRuntimes(l *linkPlan) error {
 	}
 	if l.openMP {
 		libomp, err := p.libompFlags()
-		if l.args = slices.Concat(l.args, libomp, linker.OpenMPLinkFlags()); err != nil {
+		if l.args = slices.Concat(l.args, libomp, linker.OpenMPLinkFlags(p.Last("-fuse-ld=").Value)); err != nil {
 			return err
 		}
 	}
