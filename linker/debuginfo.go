@@ -96,5 +96,5 @@ func NameDebuggedVariables(module []byte) []byte {
 }
 
 func hasFullDebugForNVIDIA(module []byte) bool {
-	return bytes.Contains(module, []byte("emissionKind: FullDebug")) && bytes.Contains(module, []byte("\ntarget triple = \"nvptx"))
+	return bytes.Contains(module, []byte("emissionKind: FullDebug")) && isForNVIDIA(module)
 }

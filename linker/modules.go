@@ -112,6 +112,8 @@ func cutNumber(text []byte) (number, rest []byte) {
 	return text[:len(text)-len(rest)], rest
 }
 
+func isForNVIDIA(module []byte) bool { return bytes.Contains(module, []byte(`target triple = "nvptx`)) }
+
 var sourceName = lazy.Regexp(`\A(?:; ModuleID = .*\n)?source_filename = "(.+)"\n`)
 
 // DropSourceFolder leaves a module only the last part of its source's path, which bitcode would keep whatever -ffile-prefix-map says.

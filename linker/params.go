@@ -19,7 +19,7 @@ const memcpy = "@llvm.memcpy.p0.p0.i64("
 // and may change. LLVM assumes that any pointer in such a parameter is to global memory, even one
 // that the kernel has stored there. See testsuite/functions/dialect.cu.
 func CopyWrittenParams(module []byte) (copied []byte, changed bool) {
-	if !bytes.Contains(module, []byte(" byval(")) || !bytes.Contains(module, []byte(`target triple = "nvptx`)) {
+	if !bytes.Contains(module, []byte(" byval(")) || !isForNVIDIA(module) {
 		return module, false
 	}
 	kernels := map[string]bool{}

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"slices"
 	"strings"
+	"sync"
 
 	"goffload/bundler"
 	"goffload/internal/lazy"
@@ -45,22 +46,31 @@ var wrapped = []struct {
 }
 
 // safeForFibers are the other routines of libomp's that a fiber may call. No barrier lies inside a critical section.
-var safeForFibers = strings.Fields(`__kmpc_global_thread_num __kmpc_for_static_fini __kmpc_critical __kmpc_critical_with_hint
+const safeForFibers = `__kmpc_global_thread_num __kmpc_for_static_fini __kmpc_critical __kmpc_critical_with_hint
 	__kmpc_end_critical __kmpc_alloc __kmpc_aligned_alloc __kmpc_free omp_alloc omp_free omp_get_wtime omp_get_num_procs
-	omp_is_initial_device omp_get_device_num omp_get_max_threads omp_set_num_threads`)
+	omp_is_initial_device omp_get_device_num omp_get_max_threads omp_set_num_threads`
+
+var listedUses = sync.OnceValue(func() map[string]use {
+	uses := map[string]use{}
+	for name := range strings.FieldsSeq(safeForFibers) {
+		uses[name] = 0
+	}
+	for _, row := range wrapped {
+		for name := range strings.FieldsSeq(row.names) {
+			uses[name] = row.use
+		}
+	}
+	return uses
+})
 
 var knowsThreads = lazy.Regexp(`^(__kmpc|kmp|omp|pthread|sem|__[atm]san)_|^` + waitMark)
 
 func useOf(routine string) use {
-	if !knowsThreads().MatchString(routine) || slices.Contains(safeForFibers, routine) {
-		return 0
+	u, isListed := listedUses()[routine]
+	if !isListed && knowsThreads().MatchString(routine) {
+		return needsThreads
 	}
-	for _, row := range wrapped {
-		if slices.Contains(strings.Fields(row.names), routine) {
-			return row.use
-		}
-	}
-	return needsThreads
+	return u
 }
 
 // fork returns the function that starts a teams construct with that use, or nothing if the numbers make no difference to it.

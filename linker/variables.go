@@ -29,7 +29,7 @@ var (
 func PlaceVariables(module []byte, whole bool) []byte {
 	has := func(text string) bool { return bytes.Contains(module, []byte(text)) }
 	needed := has(managedSection) || has(aliasSection) || has(constantSection) || whole && has("addrspace(4) ")
-	if !needed || !has(`target triple = "nvptx`) {
+	if !needed || !isForNVIDIA(module) {
 		return module
 	}
 	lines := strings.SplitAfter(string(module), "\n")

@@ -63,27 +63,23 @@ func (o *Object) Relocations() iter.Seq2[int, *uint32] {
 // AddUndefined appends global symbols to the table. Symbols has to have succeeded, and nothing else can be edited afterwards.
 func (o *Object) AddUndefined(names []string) {
 	const infoAt = 4 // st_info
-	table := o.symbolTable()
-	strings := int(o.sections[table].Link)
+	strings := int(o.sections[o.symbolTable()].Link)
 	text := o.names
 	if strings != o.nameTable {
 		text = slices.Clone(o.contents(strings))
 	}
-	entries := slices.Clone(o.contents(table))
+	var entries []byte
 	for _, name := range names {
 		entry := make([]byte, elf.Sym64Size)
 		order.PutUint32(entry, uint32(len(text)))
 		entry[infoAt] = elf.ST_INFO(elf.STB_GLOBAL, elf.STT_NOTYPE)
 		entries, text = append(entries, entry...), append(append(text, name...), 0)
 	}
-	o.place(table, entries)
+	o.appendSymbols(entries, make([]byte, 4*len(names)))
 	if strings == o.nameTable {
 		o.names = text
 	} else {
 		o.place(strings, text)
-	}
-	if extended := o.extendedIndices(); extended >= 0 {
-		o.place(extended, slices.Concat(o.contents(extended), make([]byte, 4*len(names))))
 	}
 }
 

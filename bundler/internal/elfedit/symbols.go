@@ -78,11 +78,17 @@ func (o *Object) Unshare(suffix string, matches func(elf.Symbol) bool) error {
 	if err != nil || added == nil {
 		return err
 	}
-	o.place(table, slices.Concat(o.contents(table), added))
-	if extended >= 0 {
-		o.place(extended, slices.Concat(o.contents(extended), addedIndices))
-	}
+	o.appendSymbols(added, addedIndices)
 	return nil
+}
+
+// appendSymbols takes their entries, and their words in the table of extended indices, which few objects have.
+func (o *Object) appendSymbols(entries, indices []byte) {
+	table := o.symbolTable()
+	o.place(table, slices.Concat(o.contents(table), entries))
+	if extended := o.extendedIndices(); extended >= 0 {
+		o.place(extended, slices.Concat(o.contents(extended), indices))
+	}
 }
 
 // contents is empty for a section that a damaged object has among the tables which Parse drops.

@@ -38,33 +38,41 @@ func (p *planner) splitsHost(host pass) bool {
 
 // generateForHost optimizes a host pass's bitcode, and writes its object.
 func (p *planner) generateForHost(host pass, module string) {
-	s, object := host.source, p.hostObject(host.source)
+	object := p.hostObject(host.source)
 	var fromSource *job.Job
 	if !p.reachesOutside { // as -v does, which always prints
 		p.runPass(host, object, "-c")
 		fromSource = p.takeBack()
 	}
-	args := slices.Concat(p.For(host.kind(), host.arch), []string{"-c", module, "-o", object})
-	j := p.repeatable(p.command(s, "generate code", args, []string{module}, object), s)
-	j.Target, j.FromSource = host.target(), fromSource
+	p.generateFrom(host, module, object, fromSource, "-c")
 }
 
 // generateEdited adds the job that makes a pass's output from its edited IR. flags are goffload's own.
 // The pass itself runs again only for its messages.
 func (p *planner) generateEdited(c pass, module, output string, flags []string, action ...string) *job.Job {
 	p.runPass(c, c.temp(".unnamed.o"), action...)
-	fromSource := p.takeBack()
-	args := slices.Concat(p.For(c.kind(), c.arch), flags, action, []string{"-o", output, module})
+	return p.generateFrom(c, module, output, p.takeBack(), slices.Concat(flags, action)...)
+}
+
+// generateFrom adds the job that compiles a pass's IR with the user's options for that pass.
+func (p *planner) generateFrom(c pass, module, output string, fromSource *job.Job, flags ...string) *job.Job {
+	args := slices.Concat(p.For(c.kind(), c.arch), flags, []string{"-o", output, module})
 	j := p.repeatable(p.command(c.source, "generate code", args, []string{module}, output), c.source)
 	j.Target, j.FromSource = c.target(), fromSource
 	return j
 }
 
+// canEditIR reports whether a pass may stop at IR, to be edited before code is generated. The other outputs need clang
+// to go from the source to the end.
+func (p *planner) canEditIR() bool {
+	return !p.staysIR() && !p.WritesBesideOutput() && !p.reachesOutside
+}
+
 // renamesModule reports whether a relocatable host pass stops at IR, so that its names can lose clang's digest of the source's
 // path. That is worth it only where nothing else keeps another checkout from having the same object.
 func (p *planner) renamesModule(s *source) bool {
-	isMapped := len(cmdline.PathUsesOf(p.For(target.CUDAHost, target.Arch{})).FileMaps()) > 0
-	return p.Relocatable() && isMapped && filepath.IsAbs(s.Path) && !p.staysIR() && !p.WritesBesideOutput() && !p.reachesOutside
+	return p.Relocatable() && filepath.IsAbs(s.Path) && p.canEditIR() &&
+		len(cmdline.PathUsesOf(p.For(target.CUDAHost, target.Arch{})).FileMaps()) > 0
 }
 
 // embed writes a source's output, with a step that takes the host's object and then the inputs.

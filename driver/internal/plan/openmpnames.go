@@ -6,9 +6,9 @@ import (
 )
 
 // renamesRegions reports whether OpenMP's passes only parse, and their regions get names without an inode before code is
-// generated. The other outputs need clang to go from the source to the end.
+// generated.
 func (p *planner) renamesRegions() bool {
-	return p.bundles() && !p.staysIR() && !p.WritesBesideOutput() && !p.reachesOutside
+	return p.bundles() && p.canEditIR()
 }
 
 // offloadInfo returns the bitcode from which a device pass learns which regions and variables to emit.

@@ -138,5 +138,4 @@ static void fibers_run(struct parallel *p) {
   start_threads(p);
   while (first.next != &first)
     fibers_barrier(p);
-  p->running = 0;
 }

@@ -161,34 +161,27 @@ static void take_turns(struct league *l) {
   omp_set_max_active_levels(levels);
 }
 
-HIDDEN void __wrap___kmpc_fork_teams(void *where, int count, void *body, ...) {
-  READ_FORK(f);
-  struct league l = league_of(f);
-  leave_to_libomp(&l);
-}
+static void run_exact_teams(struct league *l) { l->teams > omp_get_num_procs() ? spread(l) : leave_to_libomp(l); }
 
-HIDDEN void goffload_fork_exact_teams(void *where, int count, void *body, ...) {
-  READ_FORK(f);
-  struct league l = league_of(f);
-  l.teams > omp_get_num_procs() ? spread(&l) : leave_to_libomp(&l);
-}
-
-HIDDEN void goffload_fork_exact_threads(void *where, int count, void *body, ...) {
-  READ_FORK(f);
-  struct league l = league_of(f);
-  take_turns(&l);
-}
-
-HIDDEN void goffload_fork_fibers(void *where, int count, void *body, ...) {
-  READ_FORK(f);
-  struct league l = league_of(f);
+static void run_with_fibers(struct league *l) {
   int cores = omp_get_num_procs();
-  l.has_fibers = l.limit > cores || l.teams >= cores;
-  if (!l.has_fibers)
-    return take_turns(&l);
-  l.teams = l.teams ? l.teams : cores;
-  spread(&l);
+  l->has_fibers = l->limit > cores || l->teams >= cores;
+  if (!l->has_fibers)
+    return take_turns(l);
+  l->teams = l->teams ? l->teams : cores;
+  spread(l);
 }
+
+#define FORK_TEAMS(name, run)                                                                                          \
+  HIDDEN void name(void *where, int count, void *body, ...) {                                                          \
+    READ_FORK(f);                                                                                                      \
+    struct league l = league_of(f);                                                                                    \
+    run(&l);                                                                                                           \
+  }
+FORK_TEAMS(__wrap___kmpc_fork_teams, leave_to_libomp)
+FORK_TEAMS(goffload_fork_exact_teams, run_exact_teams)
+FORK_TEAMS(goffload_fork_exact_threads, take_turns)
+FORK_TEAMS(goffload_fork_fibers, run_with_fibers)
 
 WRAP(void, __kmpc_push_num_threads, void *where, int id, int threads) {
   if (here.league && here.league->has_fibers)
