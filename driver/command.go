@@ -12,6 +12,7 @@ import (
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/plan"
 	"goffload/driver/internal/toolchain"
+	"goffload/driver/plain"
 )
 
 // A command is an invocation that has been read, with the tools that it chooses.
@@ -44,9 +45,9 @@ func read(inv Invocation) (c command, err error) {
 	return c, err
 }
 
-// withOptionsFile puts first the arguments in plan.OptionsFile, if there is one beside the program.
+// withOptionsFile puts first the arguments in plain.OptionsFile, if there is one beside the program.
 func (inv Invocation) withOptionsFile() (Invocation, error) {
-	path := filepath.Join(filepath.Dir(inv.Program), plan.OptionsFile)
+	path := filepath.Join(filepath.Dir(inv.Program), plain.OptionsFile)
 	if _, err := os.Stat(path); err != nil || !strings.Contains(inv.Program, "/") {
 		return inv, nil //nolint:nilerr // there is none
 	}

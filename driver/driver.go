@@ -15,8 +15,8 @@ import (
 	"strings"
 	"syscall"
 
+	"goffload/driver/internal/clang"
 	"goffload/driver/internal/cmdline"
-	"goffload/driver/internal/job"
 	"goffload/driver/internal/plan"
 	"goffload/internal/target"
 )
@@ -208,15 +208,14 @@ func (c command) becomeClang(inv Invocation) error {
 			args = slices.DeleteFunc(args, isOwn)
 		}
 	}
-	clang := c.env.Tools.Clang.Path
-	argv := []string{clang}
+	argv := []string{c.env.Tools.Clang.Path}
 	if c.CXX && (len(args) == 0 || !strings.HasPrefix(args[0], "-cc1")) {
 		argv = append(argv, "--driver-mode=g++")
 	}
 	if asked := c.All("--version"); len(asked) == 1 && asked[0].Words[0] == "--version" && !c.NVCC {
 		return printVersion(inv, append(argv, args...))
 	}
-	return fmt.Errorf("cannot run %s: %w", clang, syscall.Exec(clang, append(argv, args...), job.WithHugePages(os.Environ())))
+	return fmt.Errorf("cannot run %s: %w", argv[0], syscall.Exec(argv[0], append(argv, args...), clang.WithHugePages(os.Environ())))
 }
 
 // checkInputs reports what every pass would, and what only shows on the disk: an

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/term"
 
+	_ "goffload/cmd/internal/early" // a plain compile does not get as far as Main
 	"goffload/driver"
 )
 

@@ -13,9 +13,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 
+	"goffload/driver/internal/clang"
 	"goffload/driver/internal/cmdline"
 )
 
@@ -61,16 +61,6 @@ func (sh *Shell) sift(ctx context.Context, j *Job) (err error) {
 	return lines.Err()
 }
 
-// WithHugePages has glibc grow the heap in large steps, which saves a short compile a tenth of its time in page
-// faults. An environment that has tunables of its own is left as it is.
-func WithHugePages(env []string) []string {
-	const name = "GLIBC_TUNABLES="
-	if slices.ContainsFunc(env, func(v string) bool { return strings.HasPrefix(v, name) }) {
-		return env
-	}
-	return append(env, name+"glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000")
-}
-
 func (sh *Shell) run(ctx context.Context, dir string, env, argv []string, stdout io.Writer) error {
 	argv, err := sh.shorten(argv)
 	if err != nil {
@@ -78,7 +68,7 @@ func (sh *Shell) run(ctx context.Context, dir string, env, argv []string, stdout
 	}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, &sh.Stderr
-	cmd.Env = slices.Concat(WithHugePages(cmd.Environ()), []string{"TMPDIR=" + sh.Scratch}, env) // the last of a name counts
+	cmd.Env = slices.Concat(clang.WithHugePages(cmd.Environ()), []string{"TMPDIR=" + sh.Scratch}, env) // the last of a name counts
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 

@@ -7,6 +7,7 @@ import (
 	"goffload/driver/internal/cmdline"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
+	"goffload/driver/plain"
 	"goffload/headers"
 )
 
@@ -40,7 +41,7 @@ func CMake(r *cmdline.Request, env Environment) (job.Graph, string, error) {
 	step := steps.Install{
 		Files: map[string][]byte{
 			"goffload.cmake": []byte(strings.Replace(toolchainFile, "@TOOLKIT@", cmakeQuote(root), 1)),
-			"rules.cmake":    rulesFile, "bin/" + OptionsFile: cmdline.Join(options),
+			"rules.cmake":    rulesFile, "bin/" + plain.OptionsFile: cmdline.Join(options),
 			"bin/goffload-check": []byte("#!/bin/sh\nexec " + shellQuote(p.Tools.Self) + ` check --require-cuda-init=false "$@"` + "\n"),
 		},
 		Links: map[string]string{"bin/goffload": p.Tools.Self, "bin/goffload++": p.Tools.Self},

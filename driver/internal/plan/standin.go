@@ -10,14 +10,11 @@ import (
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
+	"goffload/driver/plain"
 	"goffload/headers"
 	"goffload/runtime"
 	"goffload/runtime/api"
 )
-
-// OptionsFile keeps a build with the tools that it was configured for. Options in its
-// commands would do that too, but tools that read those take them for clang's.
-const OptionsFile = "goffload.cfg"
 
 // RunAsNVCC begins the arguments from a stand-in's nvcc, and the path of that follows. It is a script and
 // no link, since tools resolve links to find the toolkit. Stand-ins outlive releases, so this stays as it is.
@@ -49,7 +46,7 @@ func (p *planner) origin() string {
 	return toolchain.BuiltinCUDA
 }
 
-// toolOptions returns what an OptionsFile needs to choose the same tools.
+// toolOptions returns what a plain.OptionsFile needs to choose the same tools.
 func (p *planner) toolOptions() []string {
 	options := []string{"--goffload-clang=" + p.Tools.Clang.Path, "--goffload-cuda-path=" + p.origin()}
 	for _, a := range p.All("--goffload-") {
@@ -78,7 +75,7 @@ func (p *planner) standIn() (dir string, err error) {
 	step.Links["targets/x86_64-linux/lib"] = "../../lib64"
 	step.Files[toolchain.OriginFile] = []byte(p.origin())
 	step.Files["version.txt"] = fmt.Appendf(nil, "CUDA Version %s.%d\n", toolchain.VersionOf(toolkit), toolchain.BuildOf(toolkit))
-	step.Files["bin/"+OptionsFile] = cmdline.Join(p.toolOptions())
+	step.Files["bin/"+plain.OptionsFile] = cmdline.Join(p.toolOptions())
 	step.Files["bin/nvcc"] = []byte("#!/bin/sh\nexec " + shellQuote(p.Tools.Self) + " " + RunAsNVCC + ` "$0" "$@"` + "\n")
 	if step.Links["lib64/libcudadevrt.a"] == "" { // CMake names it in every link
 		step.Files["lib64/libcudadevrt.a"] = []byte(emptyArchive)

@@ -9,14 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
-)
 
-// The versions of clang that goffload supports.
-const (
-	OldestClang = 19
-	NewestClang = 22
+	"goffload/driver/internal/clang"
 )
 
 // A Clang is an installed clang.
@@ -26,28 +21,23 @@ type Clang struct {
 	ResourceDir string
 }
 
-// FindClang returns the named clang. With no name it prefers plain clang, which
-// the user chose, and then the oldest, for which Debian has the most libraries.
+// FindClang returns the named clang, or with no name the first of clang.Names that will do.
 func FindClang(name string) (*Clang, error) {
 	if name != "" {
 		c, err := inspectClang(name)
 		if err != nil {
 			return nil, fmt.Errorf("cannot use %s as clang: %w; set GOFFLOAD_CLANG or --goffload-clang to clang %d to %d",
-				name, err, OldestClang, NewestClang)
+				name, err, clang.Oldest, clang.Newest)
 		}
 		return c, nil
 	}
-	names := []string{"clang"}
-	for major := OldestClang; major <= NewestClang; major++ {
-		names = append(names, fmt.Sprintf("clang-%d", major), fmt.Sprintf("/usr/lib/llvm-%d/bin/clang", major))
-	}
-	for _, name := range names {
+	for _, name := range clang.Names() {
 		if c, err := inspectClang(name); err == nil {
 			return c, nil
 		}
 	}
 	return nil, fmt.Errorf("found no clang %d to %d; install one (on Debian: apt install clang-%[1]d), or set GOFFLOAD_CLANG",
-		OldestClang, NewestClang)
+		clang.Oldest, clang.Newest)
 }
 
 func inspectClang(name string) (*Clang, error) {
@@ -65,7 +55,7 @@ func inspectClang(name string) (*Clang, error) {
 	if strings.HasPrefix(filepath.Base(resolved), "goffload") {
 		return nil, errors.New("it is goffload itself")
 	}
-	c := &Clang{Path: path, ResourceDir: resourceDirBeside(resolved)}
+	c := &Clang{Path: path, ResourceDir: clang.ResourceDir(resolved)}
 	if c.ResourceDir == "" { // it is a script, a program such as ccache, or one of several in a prefix
 		out, err := exec.Command(path, "-print-resource-dir").Output()
 		if err != nil {
@@ -73,26 +63,12 @@ func inspectClang(name string) (*Clang, error) {
 		}
 		c.ResourceDir = strings.TrimSpace(string(out))
 	}
-	version := filepath.Base(c.ResourceDir)
-	if c.Major, _ = strconv.Atoi(version); c.Major < OldestClang || c.Major > NewestClang {
-		return nil, fmt.Errorf("its version is %s", version)
+	major, supported := clang.Major(c.ResourceDir)
+	if !supported {
+		return nil, fmt.Errorf("its version is %s", filepath.Base(c.ResourceDir))
 	}
+	c.Major = major
 	return c, nil
-}
-
-// resourceDirBeside saves running clang, which takes longer than all else that
-// goffload does for a command with nothing to offload.
-func resourceDirBeside(binary string) string {
-	parent := filepath.Join(binary, "../../lib/clang")
-	entries, _ := os.ReadDir(parent) // none if it is missing
-	if len(entries) != 1 || !strings.HasPrefix(filepath.Base(binary), "clang") {
-		return ""
-	}
-	dir := filepath.Join(parent, entries[0].Name())
-	if named := strings.TrimPrefix(filepath.Base(binary), "clang-"); named != "clang" && named != entries[0].Name() {
-		return ""
-	}
-	return dir
 }
 
 // LibDir returns the folder of the libraries that come with this clang.

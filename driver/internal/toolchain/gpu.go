@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"goffload/driver/internal/clang"
 	"goffload/headers"
 	"goffload/internal/lazy"
 	"goffload/internal/target"
@@ -49,7 +50,7 @@ func (l Libraries) FindMath(arch target.Arch) (Math, error) {
 	if libclc := l.libclc(arch, "nvptx64--.bc"); libclc != "" && l.Math != "none" {
 		return Math{headers.Libclc, []string{libclc}, "install " + vendor + " and rebuild"}, nil
 	}
-	return Math{Remedy: fmt.Sprintf("install %s or libclc (on Debian: libclc-%d) and rebuild", vendor, OldestClang)}, nil
+	return Math{Remedy: fmt.Sprintf("install %s or libclc (on Debian: libclc-%d) and rebuild", vendor, clang.Oldest)}, nil
 }
 
 // FindOpenCL returns the libraries that define OpenCL C's builtins for a GPU.
@@ -59,7 +60,7 @@ func (l Libraries) FindOpenCL(arch target.Arch) ([]string, error) {
 	}
 	libclc := l.libclc(arch, "nvptx64--nvidiacl.bc")
 	if libclc == "" {
-		return nil, fmt.Errorf("OpenCL for %s needs a library of builtins; install libclc (on Debian: libclc-%d)", arch, OldestClang)
+		return nil, fmt.Errorf("OpenCL for %s needs a library of builtins; install libclc (on Debian: libclc-%d)", arch, clang.Oldest)
 	}
 	toolkit, err := l.CUDA()
 	if arch.Family == target.NVPTX && toolkit != nil { // which libclc 22 calls

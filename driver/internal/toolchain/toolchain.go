@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
+
+	"goffload/driver/internal/clang"
 )
 
 // A Set is everything that a plan may use. Each part is looked for when first
@@ -79,7 +81,7 @@ func (c *Clang) findOpenMP() (*OpenMP, error) {
 	if firstWith("omp.h", c.ResourceDir+"/include", c.LibDir()+"/../include") != "" {
 		return &OpenMP{LibDir: firstWith("libomp.so", c.LibDir()), Offloading: findFile("libomptarget.so", c.LibDir(), "/usr/lib64", "/usr/lib")}, nil
 	}
-	for major := NewestClang; major >= OldestClang; major-- {
+	for major := clang.Newest; major >= clang.Oldest; major-- {
 		dir := fmt.Sprintf("/usr/lib/llvm-%d/lib", major)
 		if header, err := os.ReadFile(fmt.Sprintf("%s/clang/%d/include/omp.h", dir, major)); err == nil {
 			return &OpenMP{LibDir: dir, Header: header}, nil
