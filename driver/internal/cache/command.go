@@ -53,10 +53,10 @@ func (c *Cache) Command(g job.Graph) *Command {
 	cmd := &Command{Cache: c, graph: g, places: c.placesOf(g, source)}
 	renamesRegions := func(j job.Job) bool { return j.Step == job.Step(steps.NameRegions{}) }
 	cmd.inodes = g[first].Parse.Inodes && !slices.ContainsFunc(g, renamesRegions)
-	parts := []any{c.Variables}
+	parts := []string{fmt.Sprintf("%q", c.Variables)}
 	for _, p := range cmd.places {
 		if p.isProjects {
-			parts = append(parts, cmd.places.around(p))
+			parts = append(parts, fmt.Sprintf("%q", cmd.places.around(p)))
 		}
 	}
 	for _, tool := range c.Tools {
@@ -76,7 +76,7 @@ func (c *Cache) Command(g job.Graph) *Command {
 	if err != nil || cmd.outputs == nil {
 		return nil
 	}
-	cmd.key = store.Hash(parts, contents)
+	cmd.key = store.Hash(append(parts, string(contents))...)
 	return cmd
 }
 

@@ -165,9 +165,9 @@ func InspectCUDA(path string) (*CUDA, error) {
 	if err != nil {
 		return nil, err
 	}
-	failure := errNoToolkit
+	failure, packages := errNoToolkit, glob(path, sitePackages)
 	for _, layout := range cudaLayouts {
-		bases := append([]string{path}, glob(path, sitePackages)...)
+		bases := append([]string{path}, packages...)
 		for _, inside := range layout.inside {
 			if base, ok := strings.CutSuffix(path, "/"+inside); ok {
 				bases = append(bases, base)
@@ -238,10 +238,11 @@ func (l cudaLayout) inspect(base string) (*CUDA, error) {
 	return t, nil
 }
 
+var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+
 // glob returns what matches a pattern under a folder, whose own name is no pattern.
 func glob(dir, pattern string) []string {
-	escape := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
-	paths, _ := filepath.Glob(filepath.Join(escape.Replace(dir), pattern)) // the patterns are well formed
+	paths, _ := filepath.Glob(filepath.Join(globEscaper.Replace(dir), pattern)) // the patterns are well formed
 	return paths
 }
 

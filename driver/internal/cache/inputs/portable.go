@@ -71,7 +71,9 @@ func addFiles(byPath map[string]File, files []File) bool {
 
 // ChangeHere is Change for a manifest that may come from elsewhere.
 func (t *Tracker) ChangeHere(p Portable, inodes bool, folders Folders) error {
-	return t.change(p.renamed(folders.Show), inodes)
+	m := p.renamed(folders.Show)
+	t.stampAhead(m.Files)
+	return t.change(m, inodes)
 }
 
 func (m Manifest) renamed(rename func(string) string) Manifest {

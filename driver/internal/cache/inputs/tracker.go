@@ -35,7 +35,7 @@ func (t *Tracker) IsTemporary(path string) bool { return strings.HasPrefix(path,
 
 // Freeze has each path looked at once, until thaw is called. No job may run meanwhile.
 func (t *Tracker) Freeze() (thaw func()) {
-	t.stamps = map[string]Stamp{}
+	t.stamps = make(map[string]Stamp, 1024)
 	return func() { t.stamps = nil }
 }
 
@@ -49,6 +49,24 @@ func (t *Tracker) stamp(path string) Stamp {
 		t.stamps[path] = s
 	}
 	return s
+}
+
+// stampAhead looks at files on several cores, while the tracker is frozen. A compile reads some 500.
+func (t *Tracker) stampAhead(files []File) {
+	const share = 128
+	var group sync.WaitGroup
+	stamps := make([]Stamp, len(files))
+	for start := 0; start < len(files); start += share {
+		group.Go(func() {
+			for i := start; i < min(start+share, len(files)); i++ {
+				stamps[i] = StampOf(files[i].Path)
+			}
+		})
+	}
+	group.Wait()
+	for i, f := range files {
+		t.stamps[f.Path] = stamps[i]
+	}
 }
 
 // Describe adds the stamps of the files that arguments name, such as the program, a library of bitcode or a list

@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/gob"
 	"encoding/hex"
 	"errors"
@@ -29,7 +30,13 @@ const folder = "results-2"
 type Digest [sha256.Size]byte
 
 // Hash returns a key that is the same on any machine.
-func Hash(parts ...any) Digest { return sha256.Sum256(fmt.Appendf(nil, "%q", parts)) }
+func Hash(parts ...string) Digest {
+	var text []byte
+	for _, part := range parts {
+		text = append(binary.AppendUvarint(text, uint64(len(part))), part...)
+	}
+	return sha256.Sum256(text)
+}
 
 // A Store serves one build.
 type Store struct {
