@@ -59,6 +59,8 @@ func (t *translator) special(name string) number {
 		return shifted(-1)
 	case "%dynamic_smem_size":
 		return t.field(ir.FieldDynamicSize)
+	case "%total_smem_size", "%aggr_smem_size":
+		return t.field(ir.FieldDynamicOffset).add(t.field(ir.FieldDynamicSize))
 	case "%envreg0":
 		return t.constant(0, "u32")
 	case "%envreg1":

@@ -16,8 +16,10 @@ func Options(users []string, clang int, asNVCC bool) (options []string) {
 	for _, warning := range lenient {
 		options = append(options, "-Wno-error="+warning)
 	}
-	if clang == 19 { // later it is no warning
-		options = append(options, "-Wno-enum-constexpr-conversion")
+	if clang == 19 { // later the first is no warning, and the second has become one
+		options = append(options, "-Wno-enum-constexpr-conversion", "-fheinous-gnu-extensions")
+	} else {
+		options = append(options, "-Wno-error=invalid-gnu-asm-cast")
 	}
 	if asNVCC {
 		for _, warning := range unknownToNVCC {

@@ -75,7 +75,7 @@ var rules = []rule{
 		advice: "declare it as name[], and use its first element",
 	},
 	{
-		accepts: "__device__ beside __shared__ on a local variable",
+		accepts: "__device__ on a parameter, or beside __shared__ on a local variable",
 		message: lazy.Regexp(`are not allowed on non-static local variables`),
 		edit:    (*pass).dropDevice,
 		advice:  "remove __device__",
@@ -111,6 +111,18 @@ var rules = []rule{
 		advice:  "remove them",
 	},
 	{
+		accepts: "braces for the size of a launch",
+		message: lazy.Regexp(`^expected expression`),
+		edit:    (*pass).typeLaunchSize,
+		advice:  "write dim3 before them",
+	},
+	{
+		accepts: "a macro directly after a string",
+		message: lazy.Regexp(`^no matching literal operator for call to 'operator""__|^string literal with user-defined suffix cannot`),
+		edit:    (*pass).separateSuffix,
+		advice:  "put a space between them",
+	},
+	{
 		accepts: "#pragma in a macro",
 		message: lazy.Regexp(`^expected (expression|unqualified-id|member name)`),
 		edit:    (*pass).quotePragma,
@@ -142,6 +154,18 @@ var rules = []rule{
 		advice: "declare it before the template",
 	},
 	{
+		accepts: "a template that uses a class which is completed later",
+		message: lazy.Regexp(`^member access into incomplete type|^incomplete type .* named in nested name specifier`),
+		edit:    (*pass).delayTemplates,
+		advice:  "define the class before the template",
+	},
+	{
+		accepts: "default arguments in a template's second declaration",
+		message: lazy.Regexp(`^default arguments cannot be added to a function template`),
+		edit:    (*pass).moveDefaults, certain: true,
+		advice: "move them to the first",
+	},
+	{
 		accepts: "a case label after a variable's initialization, in device code",
 		message: lazy.Regexp(`^cannot jump from switch statement to this case label`),
 		edit:    (*pass).scopeCase,
@@ -158,6 +182,18 @@ var rules = []rule{
 		message: lazy.Regexp(`^ordered comparison between pointer and zero`),
 		edit:    (*pass).comparePointers,
 		advice:  "compare it by != or ==",
+	},
+	{
+		accepts: `a pointer that is compared with '\0'`,
+		message: lazy.Regexp(`^comparison between pointer and integer`),
+		edit:    (*pass).compareWithNull,
+		advice:  "write nullptr",
+	},
+	{
+		accepts: "a number that is added to a pointer to void",
+		message: lazy.Regexp(`^arithmetic on a pointer to void`),
+		edit:    (*pass).stepByBytes,
+		advice:  "cast it to char * first",
 	},
 	{
 		accepts: "an initializer for an array of variable length",

@@ -53,36 +53,19 @@ func isTemplatePart(c cursor) bool {
 	return lex.IsString(c.text()) || lex.IsWord(c.text()) || c.is("#")
 }
 
-// closeChevrons mends every launch in the file, as some editors leave them: << <1, 2>> >.
-func (*pass) closeChevrons(f finding) {
+// separateSuffix mends each use of the macro in the file.
+func (*pass) separateSuffix(f finding) {
 	for _, c := range f.at {
-		if !c.is("<", ">") {
+		if lex.IsString(c.text()) {
+			c = c.next()
+		}
+		if !strings.HasPrefix(c.text(), "__") || !lex.IsString(c.prev().text()) {
 			continue
 		}
 		for i, t := range c.file.tokens {
-			if t.text == "<" {
-				closeLaunch(c.file.cursorAt(i))
+			if t.text == c.text() && i > 0 && lex.IsString(c.file.tokens[i-1].text) && c.file.tokens[i-1].end == t.start {
+				c.file.cursorAt(i).prepend(" ")
 			}
-		}
-	}
-}
-
-func closeLaunch(open cursor) {
-	if !open.spells("< < <") || open.prev().is("operator", "<") {
-		return
-	}
-	last := open.move(3)
-	for last.valid() && !last.is(";", ")", "]", "}") && !last.spells("> > > (") {
-		last = last.partner().next()
-	}
-	if !last.is(">") {
-		return
-	}
-	for _, c := range []cursor{open, last} {
-		if c.move(2).token().end-c.token().start > 3 {
-			c.replace(strings.Repeat(c.text(), 3))
-			c.next().replace("")
-			c.move(2).replace("")
 		}
 	}
 }
@@ -211,37 +194,6 @@ func usedAfter(d declaration, label cursor) bool {
 	return slices.ContainsFunc(d.names, func(name cursor) bool { return first(rest, name.text()).valid() })
 }
 
-func (*pass) widenCast(f finding) {
-	const wide = "(__UINTPTR_TYPE__)"
-	for _, c := range slices.Backward(f.at) {
-		switch {
-		case c.is("("):
-			c.partner().append(wide)
-		case c.is("reinterpret_cast"):
-			operand := c.next().anglePartner().next()
-			c.replace("static_cast")
-			operand.append(wide + "(")
-			operand.partner().prepend(")")
-		case lex.IsWord(c.text()) && c.next().is("(") && c.is("int", "unsigned", "uint32_t", "int32_t"):
-			c.next().append(wide + "(")
-			c.next().partner().prepend(")")
-		default:
-			continue
-		}
-		return
-	}
-}
-
-func (*pass) comparePointers(f finding) {
-	if c := first(f.at, "<", ">"); c.valid() {
-		right := c.next()
-		if right.is("=") {
-			right = right.next()
-		}
-		first([]cursor{right, c.prev()}, "0", "NULL", "nullptr").replace("(const volatile void *)0")
-	}
-}
-
 var zeros = lazy.Regexp(`^[{} ,]*(0[.0fFuUlL]*|false)?[{} ,]*$`)
 
 // clearArray handles the initializer that is common, which asks for zeros.
@@ -274,36 +226,6 @@ func (*pass) packPrintf(f finding) {
 			c.nameStart().eraseThrough(c)
 			c.replace("__goffload_printf")
 			return
-		}
-	}
-}
-
-// launchFromDevice rewrites one for device_launch.h. The error is at the kernel's name or after it.
-func (*pass) launchFromDevice(f finding) {
-	isFromDevice := func(note message) bool {
-		return strings.Contains(note.text, "call to __global__ function from __global__") || strings.Contains(note.text, "call to __global__ function from __device__")
-	}
-	if strings.HasPrefix(f.text, "no matching") && !slices.ContainsFunc(f.notes, isFromDevice) {
-		return
-	}
-	for _, open := range f.at {
-		for open.valid() && !open.is(";", "(", ")", "]", "}") && !open.spells("< < <") {
-			open = open.partner().next()
-		}
-		last := open.move(3)
-		for last.valid() && !last.is(";", ")", "]", "}") && !last.spells("> > > (") {
-			last = last.partner().next()
-		}
-		name := open.prev()
-		if name.is(">") {
-			name = name.anglePartner().prev()
-		}
-		if open.spells("< < <") && last.is(">") && name.valid() {
-			name.nameStart().prepend("__goffload_launcher_of([](auto __p) { return __goffload_kernel<decltype(__p)::__pick(")
-			open.next().eraseThrough(open.move(2))
-			last.next().eraseThrough(last.move(2))
-			open.replace(", 0)>(); })(")
-			last.replace(")")
 		}
 	}
 }

@@ -121,3 +121,37 @@ func templateBody(c cursor) (body cursor) {
 	}
 	return cursor{}
 }
+
+// moveDefaults gives a template's default arguments to its earlier declaration.
+func (*pass) moveDefaults(f finding) {
+	previous := f.noted("previous template declaration")
+	if len(f.at) == 0 || len(previous) == 0 || len(previous[0]) == 0 {
+		return
+	}
+	later, earlier := parametersAt(f.at[0].enclosing()), parametersAt(previous[0][0].find("("))
+	if len(later) != len(earlier) {
+		return
+	}
+	for i, parameter := range later {
+		if sign, last := first(parameter, "="), parameter[len(parameter)-1]; sign.valid() {
+			earlier[i][len(earlier[i])-1].append(" " + sign.textThrough(last))
+			sign.eraseThrough(last)
+		}
+	}
+}
+
+// parametersAt returns the tokens of each parameter in the parentheses.
+func parametersAt(open cursor) (parameters [][]cursor) {
+	start := open.next()
+	for c := start; c.valid() && start.index < open.partner().index; c = c.next() {
+		switch {
+		case c.is(",", ")") && c.index > start.index:
+			parameters, start = append(parameters, start.through(c.prev())), c.next()
+		case c.is("<") && c.anglePartner().valid():
+			c = c.anglePartner()
+		case c.is("(", "[", "{"):
+			c = c.partner()
+		}
+	}
+	return parameters
+}

@@ -106,6 +106,11 @@ func (*pass) dropDevice(f finding) {
 	if d, ok := marked(f.at, "__shared__"); ok {
 		d.erase("__device__")
 	}
+	for _, c := range f.at {
+		if open := c.enclosing(); c.is("__device__", "__constant__") && open.is("(") && !open.prev().is("for") {
+			c.replace("")
+		}
+	}
 }
 
 func (*pass) dropRedeclaration(f finding) {

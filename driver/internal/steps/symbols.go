@@ -32,7 +32,8 @@ func (s CheckResolved) Run(_ context.Context, _ *job.Shell, inputs, outputs []st
 		return err
 	}
 	if !bytes.HasPrefix(code, []byte(elf.ELFMAG)) {
-		if code, err = linker.FitPTX(linker.PlaceDirectives(code), func(name string) string { return demangle.Filter(name) }); err != nil {
+		code = linker.MaskWarpInstructions(linker.PlaceDirectives(code))
+		if code, err = linker.FitPTX(code, func(name string) string { return demangle.Filter(name) }); err != nil {
 			return err
 		}
 	}

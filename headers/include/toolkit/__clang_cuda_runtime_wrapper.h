@@ -37,6 +37,7 @@
 #include <__clang_cuda_libdevice_declares.h>
 #undef __device__
 #include "goffload/late_math.h"
+#include "goffload/maskless.h"
 #include "goffload/truncations.h"
 
 /* libdevice's is approximate unless nvcc tells it otherwise. See testsuite/nvcc/options.test. */

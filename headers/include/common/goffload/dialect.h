@@ -40,6 +40,27 @@ template <class __T, __T &__shadow> __T &__goffload_managed() {
 /* The result of a function that traps. */
 template <class __T> __host__ __device__ __T __goffload_any() { __builtin_trap(); }
 
+/* Arithmetic on a pointer to void: p + __goffload_bytes() - n, and p += __goffload_bytes() = n.
+ * In a macro or a template, the same text may get other pointers too. */
+template <class __T> struct __goffload_step { typedef __T *__pointer; };
+template <> struct __goffload_step<void> { typedef char *__pointer; };
+template <> struct __goffload_step<const void> { typedef const char *__pointer; };
+template <class __T> struct __goffload_start {
+  typename __goffload_step<__T>::__pointer __at;
+  __host__ __device__ __T *operator+(__PTRDIFF_TYPE__ __count) const { return __at + __count; }
+  __host__ __device__ __T *operator-(__PTRDIFF_TYPE__ __count) const { return __at - __count; }
+};
+struct __goffload_bytes {
+  __PTRDIFF_TYPE__ __count;
+  __host__ __device__ __goffload_bytes operator=(__PTRDIFF_TYPE__ __value) { return __count = __value, *this; }
+  template <class __T> friend __host__ __device__ __goffload_start<__T> operator+(__T *__at, __goffload_bytes) {
+    __goffload_start<__T> __start = {static_cast<typename __goffload_step<__T>::__pointer>(__at)};
+    return __start;
+  }
+  template <class __T> friend __host__ __device__ __T *&operator+=(__T *&__at, __goffload_bytes __by) { return __at = __at + __by + __by.__count; }
+  template <class __T> friend __host__ __device__ __T *&operator-=(__T *&__at, __goffload_bytes __by) { return __at = __at + __by - __by.__count; }
+};
+
 #if __cplusplus >= 201103L
 /* printf for arguments that clang cannot pass. Each is aligned to its size, after the usual promotions. */
 extern "C" __device__ int vprintf(const char *, const char *);

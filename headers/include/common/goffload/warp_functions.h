@@ -40,7 +40,7 @@ __GOFFLOAD_REDUCE(__reduce_xor_sync, unsigned, xor)
   unsigned __high = mode##_i32(__VA_ARGS__(int)(__bits >> 32), (int)__lane, (32 - __width) << 8 | stop);         \
   return __builtin_bit_cast(T, (unsigned long long)__high << 32 | __low);
 
-/* The forms without a mask run up to sm_62. Programs define them for later GPUs, so they give way. */
+/* Programs define the forms without a mask for sm_70 and later, so those give way. */
 #define __GOFFLOAD_SHUFFLE(T, move, name, mode, Lane, stop)                                                      \
   __GOFFLOAD_DEVICE T name##_sync(unsigned __mask, T __value, Lane __lane, int __width = 32) {                   \
     move(T, __nvvm_shfl_sync_##mode, stop, __mask, )                                                             \

@@ -1,13 +1,14 @@
 /* Names from early versions of CUDA. They are not reserved, so they give way. */
 #pragma once
 
+#include "goffload/maskless.h"
+
 #define __GOFFLOAD_OLD __GOFFLOAD_GIVES_WAY __GOFFLOAD_DEVICE
 
 __GOFFLOAD_OLD int syncthreads_count(bool __vote) { return __syncthreads_count(__vote); }
 __GOFFLOAD_OLD bool syncthreads_and(bool __vote) { return __syncthreads_and(__vote); }
 __GOFFLOAD_OLD bool syncthreads_or(bool __vote) { return __syncthreads_or(__vote); }
 
-/* Votes without a mask run up to sm_62. */
 __GOFFLOAD_OLD int __all(int __vote) { return __nvvm_vote_all(__vote); }
 __GOFFLOAD_OLD int __any(int __vote) { return __nvvm_vote_any(__vote); }
 __GOFFLOAD_OLD unsigned __ballot(int __vote) { return __nvvm_vote_ballot(__vote); }
