@@ -45,8 +45,8 @@ var SupportFlags = []string{"-std=gnu11", "-O2", "-fPIC", "-fvisibility=hidden",
 func (o Options) Flags() []string {
 	flags := []string{"-w", "-fPIC", "-shared", "-nostartfiles", "-Wl,-z,noseparate-code"}
 	switch {
-	case o.Vectors:
-		flags = append(flags, "-O2", "-Xclang", "-disable-llvm-passes")
+	case o.Vectors: // reassignment, which is for AVX-512, takes minutes in a kernel with thousands of masks
+		flags = append(flags, "-O2", "-Xclang", "-disable-llvm-passes", "-mllvm", "-disable-x86-domain-reassignment")
 	default:
 		flags = append(flags, "-O1")
 	}

@@ -227,6 +227,7 @@ __global__ void memory(int *failedLine) {
   R(1, TRUTH("isspacep.local p, %1"), l(u64(local)))
   R(1, TRUTH("isspacep.global p, %1"), l(u64(words)))
   R(0, TRUTH("isspacep.global p, %1"), l(u64(shared)))
+  R(1, TRUTH(".reg .b32 size; mov.u32 size, %%total_smem_size; setp.ge.u32 p, size, %1"), r(u32(sizeof shared)))
 #if __CUDA_ARCH__ >= 800
   R(2, "{ .reg .b64 s, g; .reg .b32 a, b, c; cvta.to.shared.u64 s, %1; cvta.to.global.u64 g, %2;"
        "cp.async.ca.shared.global [s], [g], 16, 8; cp.async.wait_all; ld.shared.v4.u32 {a, b, c, %0}, [s]; add.u32 %0, %0, b; }",
