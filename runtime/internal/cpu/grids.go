@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"goffload/runtime/internal/check"
@@ -91,11 +92,12 @@ func (l *launch) start(c *context, workers int, checkers *uintptr) C.struct_goff
 		dynamic_shared: C.goffload_u32(l.shared), workers: C.goffload_u32(workers), device: C.goffload_u32(c.device.ordinal),
 		level: C.goffload_u32(level()), has_ranges: k.module.info != nil, cooperative: C.bool(l.cooperative), resident: C.bool(l.resident),
 	}
-	run := func(info *C.struct_goffload_kernel) C.struct_goffload_outcome {
+	run := func(info *C.struct_goffload_kernel, faster *atomic.Uintptr) C.struct_goffload_outcome {
+		request.faster = (*C.ulong)(unsafe.Pointer(faster))
 		return C.goffload_run_grid(info, request, (*C.uchar)(unsafe.Pointer(&l.arguments[0])))
 	}
 	if k.lazy == nil {
-		return run(k.info)
+		return run(k.info, nil)
 	}
 	outcome, err := k.lazy.run(l, run)
 	if err != nil {

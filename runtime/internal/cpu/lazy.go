@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"goffload/bundler/cpuimage"
 	"goffload/runtime/internal/check"
@@ -18,7 +19,8 @@ import (
 
 // The kernels of a large module are compiled as they are needed, in two tiers. A long kernel first gets a quick
 // image, which compiles several times quicker and runs slower. Tests mostly need no more.
-// The full image replaces it once the kernel has run for about as long as that takes to compile. Both give the same results.
+// The full image replaces it once the kernel has run for about as long as that takes to compile, also in the middle of a launch.
+// Both give the same results.
 
 // A lazyKernel is one of those.
 type lazyKernel struct {
@@ -84,27 +86,44 @@ func (m *module) loadPart(kernel string, quickWillDo bool) (library libc.Library
 	return library, err
 }
 
+// A gridRunner runs a grid. A kernel that it finds in faster takes over the blocks that have not begun.
+type gridRunner func(kernel *C.struct_goffload_kernel, faster *atomic.Uintptr) C.struct_goffload_outcome
+
 // run runs a grid from the image that is due. If the full one cannot be had, the quick one goes on where it can.
-func (k *lazyKernel) run(l *launch, start func(*C.struct_goffload_kernel) C.struct_goffload_outcome) (C.struct_goffload_outcome, error) {
+func (k *lazyKernel) run(l *launch, start gridRunner) (C.struct_goffload_outcome, error) {
 	if k.budget == 0 {
-		return start(k.first), nil
+		return start(k.first, nil), nil
 	}
 	if time.Duration(k.spent.Load()) < k.budget && l.grid.Count() < k.most/l.block.Count() {
-		began := time.Now()
-		outcome := start(k.first)
-		k.spent.Add(int64(time.Since(began)))
-		if outcome.status != C.GOFFLOAD_NO_CODE {
+		if outcome := k.runQuick(start); outcome.status != C.GOFFLOAD_NO_CODE {
 			return outcome, nil
 		}
 	}
 	full, err := k.full()
 	if err == nil {
 		k.spent.Store(int64(k.budget))
-		return start(full), nil
+		return start(full, nil), nil
 	}
-	outcome := start(k.first)
+	outcome := start(k.first, nil)
 	if outcome.status == C.GOFFLOAD_NO_CODE {
 		return outcome, err
 	}
 	return outcome, nil
+}
+
+// runQuick has the full image compiled beside a launch that uses up the budget.
+func (k *lazyKernel) runQuick(start gridRunner) C.struct_goffload_outcome {
+	began, faster, compiled := time.Now(), new(atomic.Uintptr), make(chan struct{})
+	overdue := time.AfterFunc(k.budget-time.Duration(k.spent.Load()), func() {
+		defer close(compiled)
+		if full, err := k.full(); err == nil {
+			faster.Store(uintptr(unsafe.Pointer(full)))
+		}
+	})
+	outcome := start(k.first, faster)
+	k.spent.Add(int64(time.Since(began)))
+	if !overdue.Stop() { // the next run of the program will find it
+		<-compiled
+	}
+	return outcome
 }

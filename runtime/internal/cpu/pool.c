@@ -41,7 +41,7 @@ struct grid {
   struct goffload_launch launch; /* with the sizes of memory that a worker needs */
   struct goffload_range range; /* what all have in common */
   struct goffload_child *children;
-  const __UINTPTR_TYPE__ *checkers;
+  const __UINTPTR_TYPE__ *checkers, *faster;
   bool has_ranges;
   goffload_u64 blocks, chunk;
   goffload_u32 places, joined, busy;
@@ -97,17 +97,23 @@ static goffload_u64 take_chunk(struct grid *g, goffload_u32 place) {
 /* A worker's part in a grid. */
 struct share {
   struct grid *grid;
+  const struct goffload_kernel *kernel;
   struct goffload_launch *launch;
   struct goffload_range range;
   struct goffload_outcome outcome;
 };
 
+static const struct goffload_kernel *fastest(const struct grid *g) {
+  __UINTPTR_TYPE__ faster = g->faster ? __atomic_load_n(g->faster, __ATOMIC_ACQUIRE) : 0;
+  return faster ? (const struct goffload_kernel *)faster : g->kernel;
+}
+
 static void run_ranges(void *argument) {
   struct share *s = argument;
   struct grid *g = s->grid;
-  while (s->outcome.status == GOFFLOAD_DONE && (s->range.first = take_chunk(g, s->launch->worker)) < g->blocks) {
+  while (s->outcome.status == GOFFLOAD_DONE && s->kernel == fastest(g) && (s->range.first = take_chunk(g, s->launch->worker)) < g->blocks) {
     s->range.count = g->blocks - s->range.first < g->chunk ? g->blocks - s->range.first : g->chunk;
-    s->outcome.status = g->kernel->run_range(g->kernel, s->launch, &s->range);
+    s->outcome.status = s->kernel->run_range(s->kernel, s->launch, &s->range);
   }
 }
 
@@ -126,8 +132,10 @@ static void run_blocks(void *argument) {
   }
 }
 
-static struct goffload_outcome work(struct grid *g, struct worker *w, goffload_u32 index) {
+static struct goffload_outcome work(struct grid *g, const struct goffload_kernel *kernel, struct worker *w, goffload_u32 index) {
   struct goffload_launch launch = g->launch;
+  struct share s = {.grid = g, .kernel = kernel, .launch = &launch, .range = g->range};
+  if (kernel != g->kernel) kernel->measure(kernel, &launch, &s.range);
   if (!w || !reserve(&w->shared, launch.shared_size) || !reserve(&w->scratch, launch.scratch_size))
     return (struct goffload_outcome){.status = GOFFLOAD_NO_MEMORY, .cause = "there is no memory for its threads"};
   launch.worker = index, launch.shared = w->shared.start, launch.scratch = w->scratch.start;
@@ -136,7 +144,6 @@ static struct goffload_outcome work(struct grid *g, struct worker *w, goffload_u
   /* The host's rounding and flushing, as after -ffast-math, are not the device's. */
   unsigned host_mode = _mm_getcsr();
   _mm_setcsr(_MM_MASK_MASK);
-  struct share s = {.grid = g, .launch = &launch, .range = g->range};
   if (g->checkers) s.range.checker = (struct goffload_checker *)g->checkers[index];
   struct goffload_fault fault = goffload_guarded(g->has_ranges ? run_ranges : run_blocks, &s);
   _mm_setcsr(host_mode);
@@ -163,7 +170,8 @@ static void join(struct grid *g, goffload_u32 usual) {
   if (__atomic_add_fetch(&g->joined, 1, __ATOMIC_RELAXED) == g->places) close_grid(g);
   __atomic_add_fetch(&g->busy, 1, __ATOMIC_RELAXED);
   pthread_mutex_unlock(&pool.lock);
-  struct goffload_outcome outcome = work(g, w, index);
+  struct goffload_outcome outcome = work(g, g->kernel, w, index);
+  if (outcome.status == GOFFLOAD_DONE && fastest(g) != g->kernel) outcome = work(g, fastest(g), w, index);
   if (outcome.status != GOFFLOAD_DONE) __atomic_store_n(&g->abandoned, 1, __ATOMIC_RELAXED);
   pthread_mutex_lock(&pool.lock);
   if (w) w->next = pool.spare, pool.spare = w;
@@ -232,7 +240,7 @@ struct goffload_outcome goffload_run_grid(const struct goffload_kernel *kernel, 
   goffload_u64 cluster = r.cluster[0] * r.cluster[1] * r.cluster[2], clusters = has_clusters ? blocks / cluster : blocks;
   goffload_u64 even = (clusters + r.workers - 1) / r.workers * cluster;
   struct grid g = {
-      .kernel = kernel, .checkers = r.checkers, .has_ranges = r.has_ranges, .blocks = blocks,
+      .kernel = kernel, .checkers = r.checkers, .faster = r.faster, .has_ranges = r.has_ranges, .blocks = blocks,
       .range = {.size = sizeof g.range, .level = r.level, .cluster = {r.cluster[0], r.cluster[1], r.cluster[2]}, .has_clusters = has_clusters,
                 .share = r.resident ? (goffload_u32)even : 0, .device = r.device, .last_child = &g.children},
       .launch = {{r.grid[0], r.grid[1], r.grid[2]}, {r.block[0], r.block[1], r.block[2]}, r.dynamic_shared,

@@ -16,6 +16,7 @@ struct goffload_outcome {
 struct goffload_request {
   goffload_u32 grid[3], block[3], cluster[3], dynamic_shared, workers, level, device;
   const __UINTPTR_TYPE__ *checkers; /* the address of each worker's, or null */
+  const __UINTPTR_TYPE__ *faster;   /* if not null, it may come to hold another image's kernel, which then takes the remaining blocks */
   bool has_ranges;  /* the kernel is of version 2 */
   bool cooperative;
   bool resident; /* the device holds all its blocks, so they may wait for one another */
