@@ -36,11 +36,13 @@ extern "C"__global__ void kernel(void *memory, unsigned long long pair) {
 // CHECK-NEXT: 1 2 7 17 10
 // CHECK-NEXT: 2 3 4 5
 
+static inline unsigned long long __rdtsc() { return 42; }
+
 int main() {
   void *memory;
   if (cudaMalloc(&memory, 32)) return 2;
   kernel<<<{2, 3}, {4, 5}, {}>>>(memory + 16, 2ull << 32 | 1);
-  if (cudaDeviceSynchronize()) return 1;
+  if (cudaDeviceSynchronize() || __rdtsc() != 42) return 1;
   puts("the end"OF);
   // CHECK-NEXT: the end of sloppy.cu
 }

@@ -102,6 +102,12 @@ func (p *pass) isSystem(path string) bool {
 	})
 }
 
+func (p *pass) addFlags(flags ...string) {
+	if !slices.Contains(p.flags, flags[0]) {
+		p.flags = append(p.flags, flags...)
+	}
+}
+
 func (p *pass) changes() int {
 	total := len(p.flags)
 	for _, f := range p.files {

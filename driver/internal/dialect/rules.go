@@ -202,6 +202,12 @@ var rules = []rule{
 		advice: "fill it after its declaration",
 	},
 	{
+		accepts: "a function with the name of one of clang's builtins",
+		message: lazy.Regexp(`^(definition of builtin function|static declaration of) '(__rdtsc|_mm_\w+)'`),
+		edit:    (*pass).renameBuiltin,
+		advice:  "rename it",
+	},
+	{
 		accepts: "main without a type",
 		message: lazy.Regexp(`^a type specifier is required for all declarations`),
 		edit:    (*pass).typeMain,

@@ -215,6 +215,15 @@ func (*pass) clearArray(f finding) {
 	}
 }
 
+// renameBuiltin is for x86's intrinsics, which GCC has only in its headers.
+func (p *pass) renameBuiltin(f finding) {
+	_, rest, _ := strings.Cut(f.text, "'")
+	name, _, _ := strings.Cut(rest, "'")
+	if strings.HasPrefix(f.text, "definition of builtin") || len(f.noted("is a builtin")) > 0 {
+		p.addFlags("-D" + name + "=__goffload_own" + name)
+	}
+}
+
 func (*pass) typeMain(f finding) { first(f.at, "main").prepend("int ") }
 
 func (*pass) packPrintf(f finding) {

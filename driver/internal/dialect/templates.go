@@ -11,9 +11,7 @@ import (
 
 // delayTemplates has each function template parsed where it is instantiated, and so find what was declared after it.
 func (p *pass) delayTemplates(finding) {
-	if p.flags == nil {
-		p.flags = []string{"-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"}
-	}
+	p.addFlags("-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20")
 }
 
 // addKeyword also takes a call that clang has read as two comparisons. That fails only once it is instantiated.
