@@ -36,6 +36,26 @@ extern "C"__global__ void kernel(void *memory, unsigned long long pair) {
 // CHECK-NEXT: 1 2 7 17 10
 // CHECK-NEXT: 2 3 4 5
 
+#ifdef __CUDA_ARCH__
+__device__ int doubled(int x) { return 2 * x; }
+#else
+#define doubled(x) (2 * (x))
+#endif
+const int evens[] = {doubled(1), doubled(2)};
+
+typedef struct {
+  static int one() { return 1; }
+  int count = one();
+} Counter;
+
+template <class T> class Box;
+template <class T> int operator<<(Box<T> box, int by);
+template <class T> class Box {
+  T value = 3;
+  friend int operator<<<T>(Box<T> box, int by);
+};
+template <class T> int operator<<(Box<T> box, int by) { return box.value << by; }
+
 static inline unsigned long long __rdtsc() { return 42; }
 
 int main() {
@@ -43,6 +63,8 @@ int main() {
   if (cudaMalloc(&memory, 32)) return 2;
   kernel<<<{2, 3}, {4, 5}, {}>>>(memory + 16, 2ull << 32 | 1);
   if (cudaDeviceSynchronize() || __rdtsc() != 42) return 1;
+  printf("%d %d %d\n", evens[1] + doubled(3), Counter().count, Box<int>() << 2);
+  // CHECK-NEXT: 10 1 12
   puts("the end"OF);
   // CHECK-NEXT: the end of sloppy.cu
 }

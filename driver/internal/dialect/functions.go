@@ -258,6 +258,22 @@ func (p *pass) leaveToHostPass(f finding) {
 	}
 }
 
+// leaveCallToHostPass does the same for a call. If the function is the device's there too, that pass reports it.
+func (p *pass) leaveCallToHostPass(f finding) {
+	if !p.Device {
+		return
+	}
+	callees := f.noted("call to __device__ function from __host__ function")
+	if strings.HasPrefix(f.text, "reference to") {
+		callees = f.noted("declared here")
+	}
+	for _, places := range callees {
+		if callee, ok := functionAt(places); ok {
+			callee.addAttributes(bothSides)
+		}
+	}
+}
+
 func isUnevaluated(c cursor) bool {
 	for c = c.enclosing(); c.is("(", "["); c = c.enclosing() {
 		if c.prev().is("decltype", "sizeof", "noexcept", "typeof", "__typeof__") {

@@ -39,6 +39,12 @@ func closeLaunch(open cursor) {
 	}
 }
 
+func (*pass) splitChevron(f finding) {
+	if c := first(f.at, "<"); c.prev().spells("operator < < <") {
+		c.move(2).prepend(" ")
+	}
+}
+
 // typeLaunchSize names the type of each list in braces between a launch's chevrons.
 func (*pass) typeLaunchSize(f finding) {
 	open := first(f.at, "{").prev()

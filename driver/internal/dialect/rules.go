@@ -69,6 +69,12 @@ var rules = []rule{
 		advice:  "declare that function __host__ __device__",
 	},
 	{
+		accepts: "host code that calls a function which is __device__ where __CUDA_ARCH__ is defined",
+		message: lazy.Regexp(`^no matching (member )?function|^reference to __device__ function .* in __host__ function`),
+		edit:    (*pass).leaveCallToHostPass,
+		advice:  "declare that function __host__ __device__",
+	},
+	{
 		accepts: "an extern __shared__ variable that is no array of unknown size",
 		message: lazy.Regexp(`^__shared__ variable .* cannot be 'extern'`),
 		edit:    (*pass).shareDynamically, certain: true,
@@ -109,6 +115,12 @@ var rules = []rule{
 		message: lazy.Regexp(`^expected (expression|'>>>')`),
 		edit:    (*pass).closeChevrons,
 		advice:  "remove them",
+	},
+	{
+		accepts: "operator<< with no space before its template arguments",
+		message: lazy.Regexp(`^expected a type`),
+		edit:    (*pass).splitChevron,
+		advice:  "add one",
 	},
 	{
 		accepts: "braces for the size of a launch",
@@ -206,6 +218,12 @@ var rules = []rule{
 		message: lazy.Regexp(`^(definition of builtin function|static declaration of) '(__rdtsc|_mm_\w+)'`),
 		edit:    (*pass).renameBuiltin,
 		advice:  "rename it",
+	},
+	{
+		accepts: "a class with methods that only a typedef names",
+		message: lazy.Regexp(`^anonymous non-C-compatible type given name for linkage purposes by typedef`),
+		edit:    (*pass).nameClass, certain: true,
+		advice: "write the name after struct too",
 	},
 	{
 		accepts: "main without a type",

@@ -224,6 +224,14 @@ func (p *pass) renameBuiltin(f finding) {
 	}
 }
 
+// nameClass leaves the class's mangled name as it was.
+func (*pass) nameClass(f finding) {
+	keyword := first(f.at, "struct", "class", "union", "{")
+	if open := keyword.find("{"); lex.IsWord(open.partner().next().text()) {
+		open.prepend(" " + open.partner().next().text() + " ")
+	}
+}
+
 func (*pass) typeMain(f finding) { first(f.at, "main").prepend("int ") }
 
 func (*pass) packPrintf(f finding) {
