@@ -166,6 +166,13 @@ TEST(settings_and_occupancy) {
   OK(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
   OK(cudaGetDeviceFlags(&flags));
   OK(cudaDeviceSetCacheConfig(cudaFuncCachePreferShared));
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+  cudaSharedMemConfig banks;
+  OK(cudaDeviceSetSharedMemConfig(cudaSharedMemBankSizeFourByte));
+  OK(cudaDeviceGetSharedMemConfig(&banks));
+  CHECK(banks == cudaSharedMemBankSizeFourByte);
+#pragma clang diagnostic pop
   OK(cudaDeviceGetCacheConfig(&cache));
   OK(cudaFuncSetCacheConfig(add, cudaFuncCachePreferL1));
   CHECK(limit == 4096 && (flags & cudaDeviceScheduleMask) == cudaDeviceScheduleBlockingSync && cache == cudaFuncCachePreferShared);

@@ -78,6 +78,8 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit, size_t);
 cudaError_t cudaDeviceGetLimit(size_t *, enum cudaLimit);
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache);
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *);
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig);
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *);
 cudaError_t cudaDeviceCanAccessPeer(int *, int, int);
 cudaError_t cudaDeviceEnablePeerAccess(int, unsigned);
 cudaError_t cudaDeviceDisablePeerAccess(int);
