@@ -93,6 +93,12 @@ var rules = []rule{
 		advice:  "remove it",
 	},
 	{
+		accepts: "a structured binding in an OpenMP region",
+		message: lazy.Regexp(`^capturing a structured binding is not yet supported in OpenMP`),
+		edit:    (*pass).referToBinding, certain: true,
+		advice: "copy it to a variable first",
+	},
+	{
 		accepts: "a __managed__ variable here",
 		message: lazy.Regexp(`^use of undeclared identifier '__goffload_managed_declaration'`),
 		edit:    (*pass).manage, certain: true,

@@ -119,6 +119,24 @@ func (*pass) dropRedeclaration(f finding) {
 	}
 }
 
+// referToBinding gives the name to a reference, which follows the declaration or begins the body of its loop.
+func (*pass) referToBinding(f finding) {
+	for _, places := range f.noted("declared here") {
+		if len(places) == 0 {
+			continue
+		}
+		name := places[0]
+		outer, after := name.enclosing().enclosing(), name.enclosing().find(";")
+		if outer.is("(") {
+			after = outer.partner().next()
+		}
+		if name.enclosing().is("[") && (outer.is("{") || outer.prev().is("for") && after.is("{")) {
+			name.prepend("__goffload_bound_")
+			after.append(" auto &" + name.text() + " = __goffload_bound_" + name.text() + ";")
+		}
+	}
+}
+
 // manage is for the host pass. The variable becomes one that only stands for the device's, and its
 // name a reference to that, which is bound when a thread first uses it.
 func (p *pass) manage(f finding) {
