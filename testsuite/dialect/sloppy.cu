@@ -61,7 +61,7 @@ static inline unsigned long long __rdtsc() { return 42; }
 int main() {
   void *memory;
   if (cudaMalloc(&memory, 32)) return 2;
-  kernel<<<{2, 3}, {4, 5}, {}>>>(memory + 16, 2ull << 32 | 1);
+  kernel<<<{2, 3}, {4, 5}, {}>>>(2 * 8 + memory, 2ull << 32 | 1);
   if (cudaDeviceSynchronize() || __rdtsc() != 42) return 1;
   printf("%d %d %d\n", evens[1] + doubled(3), Counter().count, Box<int>() << 2);
   // CHECK-NEXT: 10 1 12

@@ -40,7 +40,7 @@ template <class __T, __T &__shadow> __T &__goffload_managed() {
 /* The result of a function that traps. */
 template <class __T> __host__ __device__ __T __goffload_any() { __builtin_trap(); }
 
-/* Arithmetic on a pointer to void: p + __goffload_bytes() - n, and p += __goffload_bytes() = n.
+/* Arithmetic on a pointer to void: p + __goffload_bytes() - n, n + __goffload_bytes() + p, and p += __goffload_bytes() = n.
  * In a macro or a template, the same text may get other pointers too. */
 template <class __T> struct __goffload_step { typedef __T *__pointer; };
 template <> struct __goffload_step<void> { typedef char *__pointer; };
@@ -57,6 +57,8 @@ struct __goffload_bytes {
     __goffload_start<__T> __start = {static_cast<typename __goffload_step<__T>::__pointer>(__at)};
     return __start;
   }
+  friend __host__ __device__ __goffload_bytes operator+(__PTRDIFF_TYPE__ __value, __goffload_bytes __by) { return __by = __value; }
+  template <class __T> friend __host__ __device__ __T *operator+(__goffload_bytes __by, __T *__at) { return __at += __by; }
   template <class __T> friend __host__ __device__ __T *&operator+=(__T *&__at, __goffload_bytes __by) { return __at = __at + __by + __by.__count; }
   template <class __T> friend __host__ __device__ __T *&operator-=(__T *&__at, __goffload_bytes __by) { return __at = __at + __by - __by.__count; }
 };
