@@ -47,6 +47,28 @@ TEST(driver_runs_ptx_in_its_own_context) {
   DRIVER(cuCtxPopCurrent(&popped)), CHECK(popped == context), DRIVER(cuCtxDestroy(context));
 }
 
+TEST(memory_is_freed_with_no_current_context) {
+  CUcontext context;
+  CUdeviceptr memory;
+  DRIVER(cuInit(0)), DRIVER(cuDevicePrimaryCtxRetain(&context, 0)), DRIVER(cuCtxSetCurrent(context));
+  DRIVER(cuMemAllocManaged(&memory, 16, CU_MEM_ATTACH_GLOBAL)), DRIVER(cuCtxSetCurrent(nullptr));
+  DRIVER(cuMemFree(memory)), DRIVER(cuCtxSetCurrent(context));
+  CHECK(cuMemFree(memory) == CUDA_ERROR_INVALID_VALUE);
+}
+
+TEST(device_by_its_bus) {
+  int domain, bus, slot;
+  DRIVER(cuInit(0)), DRIVER(cuDeviceGetAttribute(&domain, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 0));
+  DRIVER(cuDeviceGetAttribute(&bus, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 0));
+  DRIVER(cuDeviceGetAttribute(&slot, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 0));
+  for (const char *format : {"%x:%x:%x.0", "%08X:%02X:%02X"}) {
+    char id[32];
+    CUdevice found = -1;
+    snprintf(id, sizeof id, format, domain, bus, slot);
+    DRIVER(cuDeviceGetByPCIBusId(&found, id)), CHECK(found == 0);
+  }
+}
+
 TEST(runtime_launches_a_librarys_kernel) {
   Array<int> out(1);
   cudaLibrary_t library;

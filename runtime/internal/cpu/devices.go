@@ -83,10 +83,19 @@ func deviceAttribute(out *int32, a cu.Attribute, d *device) error {
 
 func (d *device) busID() string { return fmt.Sprintf("0000:%02X:00.0", d.ordinal) }
 
-// deviceOnBus takes an ID without its domain or its function too.
+// deviceOnBus takes an ID without its domain or its function too, and numbers of any length.
 func deviceOnBus(out *int32, text uintptr) error {
-	id := strings.TrimSuffix(strings.ToUpper(libc.String(text)), ".0") + ".0"
-	i := slices.IndexFunc(devices, func(d *device) bool { return len(id) >= len("00:00.0") && strings.HasSuffix("0000"+d.busID(), id) })
+	id := libc.String(text)
+	if strings.Count(id, ":") == 1 {
+		id = "0:" + id
+	}
+	if !strings.Contains(id, ".") {
+		id += ".0"
+	}
+	var domain, bus, slot, function int
+	_, err := fmt.Sscanf(id, "%x:%x:%x.%x", &domain, &bus, &slot, &function)
+	id = fmt.Sprintf("%04X:%02X:%02X.%X", domain, bus, slot, function)
+	i := slices.IndexFunc(devices, func(d *device) bool { return err == nil && d.busID() == id })
 	if i < 0 {
 		return cu.InvalidDevice
 	}

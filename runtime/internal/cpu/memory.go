@@ -194,10 +194,15 @@ func forget(kind memoryKind, address uintptr) (work, error) {
 	return returning(address), nil
 }
 
+// release needs no current context, since the allocation has one.
 func release(kind memoryKind, address uintptr) error {
-	return inCurrent(func(c *context) error {
-		if address == 0 && kind != registered {
-			return nil
+	return locked(func() error {
+		c, err := current()
+		if owner := holder(address).context; thisThread().current == 0 && owner != nil {
+			c, err = owner, owner.failure()
+		}
+		if err != nil || address == 0 && kind != registered {
+			return err
 		}
 		if err := refuseUnsafe(); err != nil {
 			return err
