@@ -47,11 +47,20 @@ TEST(driver_runs_ptx_in_its_own_context) {
   DRIVER(cuCtxPopCurrent(&popped)), CHECK(popped == context), DRIVER(cuCtxDestroy(context));
 }
 
-TEST(memory_is_freed_with_no_current_context) {
+TEST(memory_needs_no_current_context) {
   CUcontext context;
   CUdeviceptr memory;
   DRIVER(cuInit(0)), DRIVER(cuDevicePrimaryCtxRetain(&context, 0)), DRIVER(cuCtxSetCurrent(context));
-  DRIVER(cuMemAllocManaged(&memory, 16, CU_MEM_ATTACH_GLOBAL)), DRIVER(cuCtxSetCurrent(nullptr));
+  CUstream stream;
+  size_t total = 0;
+  DRIVER(cuMemGetInfo(nullptr, &total)), CHECK(total > 0);
+  DRIVER(cuMemAllocManaged(&memory, 16, CU_MEM_ATTACH_GLOBAL)), DRIVER(cuStreamCreate(&stream, 0)), DRIVER(cuCtxSetCurrent(nullptr));
+  int value = 7;
+  CUDA_MEMCPY3D_PEER copy = {};
+  copy.srcMemoryType = CU_MEMORYTYPE_HOST, copy.srcHost = &value;
+  copy.dstMemoryType = CU_MEMORYTYPE_DEVICE, copy.dstDevice = memory, copy.dstContext = context;
+  copy.srcPitch = copy.dstPitch = copy.WidthInBytes = sizeof value, copy.Height = copy.Depth = 1;
+  DRIVER(cuMemcpy3DPeerAsync(&copy, stream)), DRIVER(cuStreamSynchronize(stream)), CHECK(*(int *)memory == 7);
   DRIVER(cuMemFree(memory)), DRIVER(cuCtxSetCurrent(context));
   CHECK(cuMemFree(memory) == CUDA_ERROR_INVALID_VALUE);
 }

@@ -243,6 +243,9 @@ func copyCalls() abi.Calls {
 // copyPeers orders a blocking copy with the work of both contexts.
 func copyPeers(c *cu.Copy, s cu.Stream) error {
 	for _, handle := range []uintptr{c.To.Context, c.From.Context} {
+		if handle == 0 && !s.IsBlocking() { // the stream has a context
+			continue
+		}
 		err := locked(func() error {
 			peer, err := findContext(handle)
 			if err != nil || !s.IsBlocking() {

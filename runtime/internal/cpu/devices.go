@@ -120,8 +120,9 @@ var totalMemory = sync.OnceValue(func() uint64 {
 	return (info.Totalram + info.Totalswap) * uint64(info.Unit)
 })
 
-func memoryInfo(_ *context, free, total *uint64) error {
+func memoryInfo(_ *context, free, total cu.Optional[uint64]) error {
 	info := systemInfo()
-	*free, *total = (info.Freeram+info.Bufferram)*uint64(info.Unit), totalMemory()
+	free.Set((info.Freeram + info.Bufferram) * uint64(info.Unit))
+	total.Set(totalMemory())
 	return nil
 }

@@ -33,7 +33,7 @@ var API struct {
 	CtxSynchronize  func() error                                           `cu:"cuCtxSynchronize"`
 	CtxSetLimit     func(l Limit, value uint64) error                      `cu:"cuCtxSetLimit"`
 
-	MemGetInfo           func(free, total *uint64) error                                                     `cu:"cuMemGetInfo_v2"`
+	MemGetInfo           func(free, total Optional[uint64]) error                                            `cu:"cuMemGetInfo_v2"`
 	MemAlloc             func(out *uintptr, size uint64) error                                               `cu:"cuMemAlloc_v2"`
 	MemAllocManaged      func(out *uintptr, size uint64, flags uint32) error                                 `cu:"cuMemAllocManaged"`
 	MemHostAlloc         func(out *uintptr, size uint64, flags uint32) error                                 `cu:"cuMemHostAlloc"`

@@ -100,7 +100,7 @@ func (*context) allocatePitched(out *uintptr, pitch *uint64, width, height uint6
 // release takes null, which programs free to start the device and to see whether that has failed.
 func release(handle uintptr, free func(uintptr) error) error {
 	if handle == 0 {
-		return cu.API.MemGetInfo(new(uint64), new(uint64))
+		return cu.API.MemGetInfo(cu.Some(new(uint64)), cu.Some(new(uint64)))
 	}
 	return free(handle)
 }
