@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -218,16 +219,29 @@ func (p *pass) admitUncalled(f finding) {
 	}
 }
 
-var callOfDeviceCode = lazy.Regexp(`(call|reference) to __host__ function.* (from|in) __(device|global)__ function`)
+var (
+	callOfDeviceCode = lazy.Regexp(`(call|reference) to __host__ function.* (from|in) __(device|global)__ function`)
+	callOfHostCode   = lazy.Regexp(`(call|reference) to __device__ function.* (from|in) __host__ function`)
+)
 
 // leaveToDevicePass lets device code call anything in the host pass, which compiles none of it.
 func (p *pass) leaveToDevicePass(f finding) {
-	if p.Device {
-		return
+	if !p.Device {
+		giveCalleesBothSides(f, callOfDeviceCode())
 	}
+}
+
+// leaveCallToHostPass is the reverse. If the function is the device's in the host pass too, that one reports it.
+func (p *pass) leaveCallToHostPass(f finding) {
+	if p.Device {
+		giveCalleesBothSides(f, callOfHostCode())
+	}
+}
+
+func giveCalleesBothSides(f finding, call *regexp.Regexp) {
 	for i, note := range f.notes {
-		named := strings.HasSuffix(note.text, "declared here") && callOfDeviceCode().MatchString(f.text)
-		if callee, ok := functionAt(f.noteAt[i]); ok && (named || callOfDeviceCode().MatchString(note.text)) {
+		named := strings.HasSuffix(note.text, "declared here") && call.MatchString(f.text)
+		if callee, ok := functionAt(f.noteAt[i]); ok && (named || call.MatchString(note.text)) {
 			callee.addAttributes(bothSides)
 		}
 	}
@@ -254,22 +268,6 @@ func (p *pass) leaveToHostPass(f finding) {
 			if operator.parameters.valid() && first(head, "__device__").valid() && !first(head, "__host__").valid() {
 				operator.addAttributes(bothSides)
 			}
-		}
-	}
-}
-
-// leaveCallToHostPass does the same for a call. If the function is the device's there too, that pass reports it.
-func (p *pass) leaveCallToHostPass(f finding) {
-	if !p.Device {
-		return
-	}
-	callees := f.noted("call to __device__ function from __host__ function")
-	if strings.HasPrefix(f.text, "reference to") {
-		callees = f.noted("declared here")
-	}
-	for _, places := range callees {
-		if callee, ok := functionAt(places); ok {
-			callee.addAttributes(bothSides)
 		}
 	}
 }

@@ -23,10 +23,7 @@ func closeLaunch(open cursor) {
 	if !open.spells("< < <") || open.prev().is("operator", "<") {
 		return
 	}
-	last := open.move(3)
-	for last.valid() && !last.is(";", ")", "]", "}") && !last.spells("> > > (") {
-		last = last.partner().next()
-	}
+	last := closingChevrons(open)
 	if !last.is(">") {
 		return
 	}
@@ -37,6 +34,15 @@ func closeLaunch(open cursor) {
 			c.move(2).replace("")
 		}
 	}
+}
+
+// closingChevrons returns the first > of those that end a launch's configuration. If there are none, it is another token.
+func closingChevrons(open cursor) cursor {
+	last := open.move(3)
+	for last.valid() && !last.is(";", ")", "]", "}") && !last.spells("> > > (") {
+		last = last.partner().next()
+	}
+	return last
 }
 
 func (*pass) splitChevron(f finding) {
@@ -76,10 +82,7 @@ func (*pass) launchFromDevice(f finding) {
 		for open.valid() && !open.is(";", "(", ")", "]", "}") && !open.spells("< < <") {
 			open = open.partner().next()
 		}
-		last := open.move(3)
-		for last.valid() && !last.is(";", ")", "]", "}") && !last.spells("> > > (") {
-			last = last.partner().next()
-		}
+		last := closingChevrons(open)
 		name := open.prev()
 		if name.is(">") {
 			name = name.anglePartner().prev()

@@ -28,23 +28,20 @@ func (*pass) widenCast(f finding) {
 }
 
 func (*pass) comparePointers(f finding) {
-	if c := first(f.at, "<", ">"); c.valid() {
-		right := c.next()
-		if right.is("=") {
-			right = right.next()
-		}
-		first([]cursor{right, c.prev()}, "0", "NULL", "nullptr").replace("(const volatile void *)0")
-	}
+	first(operands(first(f.at, "<", ">")), "0", "NULL", "nullptr").replace("(const volatile void *)0")
 }
 
 func (*pass) compareWithNull(f finding) {
-	if c := first(f.at, "==", "!=", "=", "!"); c.valid() {
-		right := c.next()
-		if right.is("=") {
-			right = right.next()
-		}
-		first([]cursor{right, c.prev()}, `'\0'`).replace("0")
+	first(operands(first(f.at, "==", "!=", "=", "!")), `'\0'`).replace("0")
+}
+
+// operands returns the tokens on the right and on the left of a comparison.
+func operands(operator cursor) []cursor {
+	right := operator.next()
+	if right.is("=") {
+		right = right.next()
 	}
+	return []cursor{right, operator.prev()}
 }
 
 // stepByBytes puts an object from dialect.h beside the operator, since the error does not say where the operands end.

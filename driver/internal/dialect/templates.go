@@ -140,8 +140,8 @@ func (*pass) moveDefaults(f finding) {
 
 // parametersAt returns the tokens of each parameter in the parentheses.
 func parametersAt(open cursor) (parameters [][]cursor) {
-	start := open.next()
-	for c := start; c.valid() && start.index < open.partner().index; c = c.next() {
+	start, end := open.next(), open.partner()
+	for c := start; c.valid() && start.index < end.index; c = c.next() {
 		switch {
 		case c.is(",", ")") && c.index > start.index:
 			parameters, start = append(parameters, start.through(c.prev())), c.next()
