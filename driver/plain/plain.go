@@ -25,13 +25,13 @@ const OptionsFile = "goffload.cfg"
 // BecomeClang replaces the process with clang if its arguments are those of a plain compile, and else returns.
 func BecomeClang() {
 	program := os.Args[0]
-	clangName, options, simple := readOptionsFile(program)
-	if !simple || path.Base(program) == "nvcc" {
+	if len(Sources(os.Args[1:])) == 0 || path.Base(program) == "nvcc" { // other commands read no file here
 		return
 	}
+	clangName, options, simple := readOptionsFile(program)
 	args := slices.Concat(options, os.Args[1:])
 	sources := Sources(args)
-	if len(sources) == 0 || slices.ContainsFunc(sources, mayNeedHeaders) {
+	if !simple || len(sources) == 0 || slices.ContainsFunc(sources, mayNeedHeaders) {
 		return
 	}
 	argv := []string{findClang(cmp.Or(clangName, os.Getenv("GOFFLOAD_CLANG")))}

@@ -69,7 +69,7 @@ func addFiles(byPath map[string]File, files []File) bool {
 	return true
 }
 
-// ChangeHere is Change for a manifest that may come from elsewhere.
+// ChangeHere is Change for a manifest that may come from elsewhere. The tracker has to be frozen.
 func (t *Tracker) ChangeHere(p Portable, inodes bool, folders Folders) error {
 	m := p.renamed(folders.Show)
 	t.stampAhead(m.Files)

@@ -12,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -51,9 +52,13 @@ func (t *Tracker) stamp(path string) Stamp {
 	return s
 }
 
-// stampAhead looks at files on several cores, while the tracker is frozen. A compile reads some 500.
+// stampAhead looks at the files that are new to it on several cores. A compile reads some 500.
 func (t *Tracker) stampAhead(files []File) {
 	const share = 128
+	files = slices.DeleteFunc(slices.Clone(files), func(f File) bool {
+		_, known := t.stamps[f.Path]
+		return known
+	})
 	var group sync.WaitGroup
 	stamps := make([]Stamp, len(files))
 	for start := 0; start < len(files); start += share {
