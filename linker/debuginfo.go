@@ -98,3 +98,12 @@ func NameDebuggedVariables(module []byte) []byte {
 func hasFullDebugForNVIDIA(module []byte) bool {
 	return bytes.Contains(module, []byte("emissionKind: FullDebug")) && isForNVIDIA(module)
 }
+
+var fileDirective = lazy.Regexp(`\n\t\.file\t\d+ "(?:[^"\\\n]|\\.)*"`)
+
+// DropFileTimes keeps ptxas from putting each source's time and size in the line table, where they would make two builds of
+// the same text differ. It looks for those unless it is given a time other than 0. Of this one it keeps the low 32 bits,
+// and so writes DWARF's 0 for "unknown".
+func DropFileTimes(ptx []byte) []byte {
+	return fileDirective().ReplaceAll(ptx, []byte("$0, 4294967296, 0"))
+}

@@ -245,27 +245,24 @@ func (p *planner) cudaDeviceOnly(devices []pass, targets cudaTargets) error {
 			p.runPass(c, output, p.action()...)
 			continue
 		}
-		ptx := output
-		if p.Goal != cmdline.Assembly {
-			ptx = c.temp(".ptx")
-		}
-		generated := ptx
-		if sm, _ := c.arch.SM(); sm >= 90 && fileOutputs(ptx) != nil { // it may have clusters
-			generated = c.temp(".s")
+		generated, isPTX := c.temp(".s"), p.Goal == cmdline.Assembly
+		if sm, _ := c.arch.SM(); isPTX && (sm < 90 || fileOutputs(output) == nil) { // it has no clusters
+			generated = output
 		}
 		if err := p.generate(c, p.cudaModule(c), generated, true, "-S"); err != nil {
 			return err
 		}
-		if generated != ptx {
-			p.step(c.source, "place directives", steps.PlaceDirectives{}, []string{generated}, ptx)
+		if isPTX && generated != output {
+			p.step(c.source, "place directives", steps.PlaceDirectives{}, []string{generated}, output)
 		}
-		if ptx == output {
+		if isPTX {
 			continue
 		}
 		if toolkit, _ := p.Tools.CUDA(); toolkit == nil { // cudaTargets has seen any error
 			return fmt.Errorf("cannot assemble for %s without ptxas; pass --cuda-path=DIR, or -S for PTX", c.arch)
 		}
-		p.assemble(c, p.ptxasOptions(c), arch, ptx, c.temp(".cubin"))
+		p.step(c.source, "check symbols", steps.CheckResolved{}, []string{generated}, c.temp(".ptx")).Target = c.target()
+		p.assemble(c, p.ptxasOptions(c), arch, c.temp(".ptx"), c.temp(".cubin"))
 		p.step(c.source, "copy", steps.Concatenate{}, []string{c.temp(".cubin")}, output)
 	}
 	return nil

@@ -48,7 +48,8 @@ func (p *planner) deviceCode(s *source) error {
 				return fmt.Errorf("cannot assemble %s without ptxas; pass --cuda-path=DIR", s.Path)
 			case isPTX:
 				cubin = s.temp("." + arch.Name + ".cubin")
-				p.assemble(pass{source: s, arch: arch}, f.ptxas, arch, s.Path, cubin)
+				// ptxas takes the times of the files that it names.
+				p.assemble(pass{source: s, arch: arch}, f.ptxas, arch, s.Path, cubin).Repeatable = false
 			}
 			f.add(fatbin.Cubin, arch, cubin)
 		}

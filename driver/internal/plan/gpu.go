@@ -175,7 +175,7 @@ func (o ptxasOptions) forJIT() string {
 }
 
 // assemble runs ptxas, which the caller knows to be installed.
-func (p *planner) assemble(c pass, options ptxasOptions, arch target.Arch, ptx, cubin string, needs ...string) {
+func (p *planner) assemble(c pass, options ptxasOptions, arch target.Arch, ptx, cubin string, needs ...string) *job.Job {
 	toolkit, _ := p.Tools.CUDA()
 	optimize := map[bundler.Debug][]string{
 		bundler.NoDebug: {"-O3"}, bundler.Lines: {"-O3", "-lineinfo"}, bundler.FullDebug: {"-O0", "-g"},
@@ -186,6 +186,7 @@ func (p *planner) assemble(c pass, options ptxasOptions, arch target.Arch, ptx, 
 	j := p.repeatable(p.command(c.source, "assemble", nil, append(needs, ptx), cubin), c.source)
 	j.Target = c.target()
 	j.Argv = slices.Concat([]string{toolkit.Ptxas, "-m64", "--gpu-name", arch.Name}, optimize, options.users, []string{"--output-file", cubin, ptx})
+	return j
 }
 
 var (

@@ -32,7 +32,7 @@ func (s CheckResolved) Run(_ context.Context, _ *job.Shell, inputs, outputs []st
 		return err
 	}
 	if !bytes.HasPrefix(code, []byte(elf.ELFMAG)) {
-		code = linker.MaskWarpInstructions(linker.PlaceDirectives(code))
+		code = linker.DropFileTimes(linker.MaskWarpInstructions(linker.PlaceDirectives(code)))
 		if code, err = linker.FitPTX(code, func(name string) string { return demangle.Filter(name) }); err != nil {
 			return err
 		}
