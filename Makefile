@@ -52,6 +52,7 @@ lint:
 	dead=$$("$(TOOLS)/lint/bin/deadcode" ./cmd/...) && ! echo "$$dead" | grep -v -e '^bundler/fatbin/' -e '^runtime/api/' -e '^$$'
 	CGO_CFLAGS="-O2 $(WARNINGS) -Wno-unused-parameter" go build ./runtime/...
 	clang-19 $(WARNINGS) -fsyntax-only examples/host.c runtime/core/*.c runtime/internal/cpu/*.c linker/csrc/cpu/support.c linker/csrc/libgomp_adapter.c
+	clang-19 $(WARNINGS) -fsyntax-only -DLONGEST=1 driver/internal/forkserver/csrc/server.c
 	for gpu in nvptx64-nvidia-cuda amdgcn-amd-amdhsa; do clang-19 $(WARNINGS) -fsyntax-only -ffreestanding -nogpulib --target=$$gpu linker/csrc/openmp/library.c || exit; done
 	clang-19 $(WARNINGS) -fsyntax-only -nogpulib --target=nvptx64 -march=sm_75 --cuda-feature=+ptx80 -cl-std=CL2.0 -Xclang -cl-ext=+all -cl-no-stdinc -include opencl-c.h linker/csrc/opencl/library.cl
 	clang-19 $(WARNINGS) -fsyntax-only -fopenmp examples/jacobi.c

@@ -15,6 +15,7 @@ import (
 	"goffload/driver/internal/dedupe"
 	"goffload/driver/internal/diag"
 	"goffload/driver/internal/dialect"
+	"goffload/driver/internal/forkserver"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/plan"
 	"goffload/driver/internal/remote"
@@ -24,7 +25,7 @@ import (
 
 // executePlainly runs the graph of a subcommand, with no cache, launcher or trace.
 func executePlainly(ctx context.Context, inv Invocation, graph job.Graph, jobs int, scratch string) error {
-	return report(ctx, inv, graph, graph.Run(ctx, jobs, job.Local(scratch, inv.Stderr)))
+	return report(ctx, inv, graph, graph.Run(ctx, jobs, job.Local(scratch, inv.Stderr, nil)))
 }
 
 // execute runs a build's graph. A job goes to the cache, nvcc's dialect, the launcher, a slot, the trace
@@ -36,8 +37,8 @@ func (c command) execute(ctx context.Context, inv Invocation, env plan.Environme
 		defer func() { err = cmp.Or(err, t.Write(path)) }()
 	}
 	pool := c.pool()
-	uncached := func() job.Executor {
-		run := dedupe.Share(job.Local(env.Scratch, inv.Stderr))
+	uncached := func(server *forkserver.Server) job.Executor {
+		run := dedupe.Share(job.Local(env.Scratch, inv.Stderr, server))
 		if t != nil {
 			run = t.Running(run)
 		}
@@ -49,18 +50,24 @@ func (c command) execute(ctx context.Context, inv Invocation, env plan.Environme
 		}
 		return dialect.Accept(env.Scratch, run)
 	}
-	plainly := func() []job.Result { return graph.Run(ctx, c.Jobs, uncached()) }
+	runThrough := func(front func(job.Executor) job.Executor) []job.Result {
+		server := c.startForkServer(ctx, env, graph)
+		defer server.Stop()
+		return graph.Run(ctx, c.Jobs, front(uncached(server)))
+	}
+	plainly := func() []job.Result { return runThrough(func(run job.Executor) job.Executor { return run }) }
 	if cached == nil {
 		return report(ctx, inv, graph, plainly())
 	}
-	run, whole := cached.Before(uncached()), cached.Command(graph)
+	front, whole := cached.Before, cached.Command(graph)
 	if t != nil { // a trace is to show the jobs
-		run, whole = t.Reused(run), nil
+		front, whole = func(run job.Executor) job.Executor { return t.Reused(cached.Before(run)) }, nil
 	}
 	defer cached.Close(ctx)
-	results := restore(ctx, whole, graph, uncached())
+	results := restore(ctx, whole, graph, uncached(nil))
 	if results == nil {
-		if results = graph.Run(ctx, c.Jobs, run); whole != nil && !slices.ContainsFunc(results, func(r job.Result) bool { return !r.Succeeded() || len(r.Stdout) > 0 }) {
+		results = runThrough(front)
+		if whole != nil && !slices.ContainsFunc(results, func(r job.Result) bool { return !r.Succeeded() || len(r.Stdout) > 0 }) {
 			whole.Keep(ctx, diag.Report(graph, results))
 		}
 	}
@@ -87,6 +94,26 @@ func restore(ctx context.Context, whole *cache.Command, graph job.Graph, run job
 	results := make([]job.Result, len(graph))
 	results[0].Report = stderr
 	return results
+}
+
+// startForkServer returns nil for a graph that runs clang only once.
+func (c command) startForkServer(ctx context.Context, env plan.Environment, graph job.Graph) *forkserver.Server {
+	clang, runs := env.Tools.Clang.Path, 0
+	for _, j := range graph {
+		if j.Clang.Program == clang || j.Argv != nil && j.Argv[0] == clang {
+			runs++
+		}
+	}
+	if runs < 2 {
+		return nil
+	}
+	return forkserver.Start(clang, job.Environment(os.Environ(), env.Scratch), func() (string, error) {
+		install, library, err := plan.ForkServer(c.Request, env)
+		for _, result := range install.Run(ctx, 1, job.Local(env.Scratch, io.Discard, nil)) {
+			err = cmp.Or(err, result.Err)
+		}
+		return library, err
+	})
 }
 
 // pool returns what limits the jobs besides their number, if anything.

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
+
+	"goffload/driver/internal/forkserver"
 )
 
 // A Result is what became of a job.
@@ -146,10 +148,10 @@ func (g Graph) schedule(ctx context.Context, limit int, run Executor) []Result {
 	return results
 }
 
-// Local returns the executor that does a job's work, on this machine.
-func Local(scratch string, notices io.Writer) Executor {
+// Local returns the executor that does a job's work, on this machine. It needs no server.
+func Local(scratch string, notices io.Writer, server *forkserver.Server) Executor {
 	return func(ctx context.Context, j *Job) Result {
-		sh := &Shell{Notices: notices, Scratch: scratch, yields: j.Yields}
+		sh := &Shell{Notices: notices, Scratch: scratch, server: server, yields: j.Yields}
 		var err error
 		switch {
 		case j.Step != nil:

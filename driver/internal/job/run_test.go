@@ -25,7 +25,7 @@ func TestIndependentJobsOverlap(t *testing.T) {
 		both.Wait()
 		return nil
 	})
-	if results := (Graph{{Step: meet}, {Step: meet}}).Run(t.Context(), 2, Local("", nil)); !results[0].Succeeded() || !results[1].Succeeded() {
+	if results := (Graph{{Step: meet}, {Step: meet}}).Run(t.Context(), 2, Local("", nil, nil)); !results[0].Succeeded() || !results[1].Succeeded() {
 		t.Errorf("got %+v", results)
 	}
 }
@@ -50,7 +50,7 @@ func TestAFailureStopsOnlyWhatDependsOnIt(t *testing.T) {
 		{Step: step("c", nil), Inputs: []string{"b"}, Outputs: []string{"c"}},
 		{Step: step("d", nil), Outputs: []string{"d"}},
 		{Step: step("e", nil), Inputs: []string{"c", "d"}, Outputs: []string{"e"}, Cleanup: RemoveIfStarted},
-	}.Run(t.Context(), 1, Local("", nil))
+	}.Run(t.Context(), 1, Local("", nil, nil))
 	left := ""
 	entries, _ := os.ReadDir(".")
 	for _, entry := range entries {
@@ -65,7 +65,7 @@ func TestCommandErrors(t *testing.T) {
 	results := Graph{
 		{Argv: []string{"sh", "-c", "echo why >&2; exit 1"}},
 		{Argv: []string{"sh", "-c", "echo some >&2; kill -9 $$"}},
-	}.Run(t.Context(), 1, Local("", nil))
+	}.Run(t.Context(), 1, Local("", nil, nil))
 	if !errors.Is(results[0].Err, ErrReported) || string(results[0].Stderr) != "why\n" {
 		t.Errorf("got %+v", results[0])
 	}
@@ -79,7 +79,7 @@ func TestOnlyTheLinesThatAreKeptAreWritten(t *testing.T) {
 	long := "k" + strings.Repeat(" ", 100_000)
 	results := Graph{{
 		Argv: []string{"printf", `k1\nno\nk%100000s\n\nk2`, ""}, Stdout: "out", Keeps: func(line []byte) bool { return bytes.HasPrefix(line, []byte("k")) },
-	}}.Run(t.Context(), 1, Local(".", nil))
+	}}.Run(t.Context(), 1, Local(".", nil, nil))
 	left, _ := os.ReadDir(".")
 	if got, _ := os.ReadFile("out"); string(got) != "k1\n"+long+"\nk2\n" || results[0].Err != nil || len(results[0].Stdout) > 0 || len(left) != 1 {
 		t.Errorf("wrote %.40q, with %v, and left %v", got, results[0].Err, left)
@@ -98,7 +98,7 @@ func TestPartsShareTheLimit(t *testing.T) {
 	})
 	divided := Job{Divide: func() (Graph, error) { return slices.Repeat(Graph{{Step: work}}, 100), nil }}
 	whole := Job{Step: work, Divide: func() (Graph, error) { return nil, nil }}
-	results := Graph{divided, divided, whole}.Run(t.Context(), 2, Local("", nil))
+	results := Graph{divided, divided, whole}.Run(t.Context(), 2, Local("", nil, nil))
 	if ran.Load() != 201 || slices.ContainsFunc(results, func(r Result) bool { return !r.Succeeded() }) {
 		t.Errorf("%d ran: %+v", ran.Load(), results)
 	}
@@ -106,7 +106,7 @@ func TestPartsShareTheLimit(t *testing.T) {
 
 func TestAPartFailsItsJob(t *testing.T) {
 	parts := Graph{{Argv: []string{"true"}}, {Argv: []string{"sh", "-c", "echo why >&2; exit 1"}}, {Argv: []string{"true"}}}
-	results := Graph{{Divide: func() (Graph, error) { return parts, nil }}}.Run(t.Context(), 2, Local("", nil))
+	results := Graph{{Divide: func() (Graph, error) { return parts, nil }}}.Run(t.Context(), 2, Local("", nil, nil))
 	if !errors.Is(results[0].Err, ErrReported) || string(results[0].Stderr) != "why\n" {
 		t.Errorf("got %+v", results[0])
 	}

@@ -3,6 +3,7 @@ package job
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,11 +13,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 
 	"goffload/driver/internal/clang"
 	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/forkserver"
 )
 
 // A Shell runs the commands of one job and collects what they print.
@@ -27,6 +30,7 @@ type Shell struct {
 	// Scratch is the build's temporary folder.
 	Scratch string
 
+	server *forkserver.Server
 	yields bool
 }
 
@@ -66,29 +70,89 @@ func (sh *Shell) run(ctx context.Context, dir string, env, argv []string, stdout
 	if err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, &sh.Stderr
-	cmd.Env = slices.Concat(clang.WithHugePages(cmd.Environ()), []string{"TMPDIR=" + sh.Scratch}, env) // the last of a name counts
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-
-	runtime.LockOSThread() // Pdeathsig follows the thread, not the process
-	defer runtime.UnlockOSThread()
 	printed := sh.Stderr.Len()
-	if err = cmd.Start(); err == nil {
-		if sh.yields {
-			lowerPriority(cmd.Process.Pid)
-		}
-		err = cmd.Wait()
-	}
-	switch exit, ran := errors.AsType[*exec.ExitError](err); {
-	case err == nil:
+	state, err := sh.execute(ctx, dir, env, argv, stdout)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", filepath.Base(argv[0]), err)
+	case state.Success():
 		return nil
-	case ran && exit.Exited() && sh.Stderr.Len() > printed:
+	case state.Exited() && sh.Stderr.Len() > printed:
 		return ErrReported
 	default:
-		return fmt.Errorf("%s: %w", filepath.Base(argv[0]), err)
+		return fmt.Errorf("%s: %s", filepath.Base(argv[0]), state)
 	}
+}
+
+// execute returns once a command has ended, and all that it has printed is copied.
+func (sh *Shell) execute(ctx context.Context, dir string, env, argv []string, stdout io.Writer) (*os.ProcessState, error) {
+	runtime.LockOSThread() // Pdeathsig follows the thread, not the process
+	defer runtime.UnlockOSThread()
+	var output pipes
+	out, errOut := output.to(stdout)
+	messages, errMessages := output.to(&sh.Stderr)
+	if err := cmp.Or(errOut, errMessages, ctx.Err()); err != nil {
+		return nil, errors.Join(err, output.drain())
+	}
+	process, err := sh.start(dir, env, argv, out, messages)
+	if err != nil {
+		return nil, errors.Join(err, output.drain())
+	}
+	if sh.yields {
+		lowerPriority(process.Pid)
+	}
+	spare := context.AfterFunc(ctx, func() { _ = syscall.Kill(-process.Pid, syscall.SIGKILL) }) // it may just have ended
+	state, err := process.Wait()
+	spare()
+	return state, errors.Join(err, output.drain())
+}
+
+func (sh *Shell) start(dir string, env, argv []string, stdout, stderr *os.File) (*os.Process, error) {
+	if dir == "" && env == nil {
+		if process := sh.server.Fork(argv, stdout, stderr); process != nil {
+			return process, nil
+		}
+	}
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, stderr
+	cmd.Env = append(Environment(cmd.Environ(), sh.Scratch), env...) // the last of a name counts
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	err := cmd.Start()
+	return cmd.Process, err
+}
+
+// Environment returns that of a build's commands, given the user's.
+func Environment(users []string, scratch string) []string {
+	return append(clang.WithHugePages(users), "TMPDIR="+scratch)
+}
+
+// pipes carry what a command prints.
+type pipes struct {
+	ends   []*os.File
+	copies errgroup.Group
+}
+
+func (p *pipes) to(w io.Writer) (*os.File, error) {
+	if file, ok := w.(*os.File); ok {
+		return file, nil
+	}
+	from, end, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	p.ends = append(p.ends, end)
+	p.copies.Go(func() error {
+		_, err := io.Copy(w, from)
+		return errors.Join(err, from.Close())
+	})
+	return end, nil
+}
+
+func (p *pipes) drain() (err error) {
+	for _, end := range p.ends {
+		err = errors.Join(err, end.Close())
+	}
+	return errors.Join(err, p.copies.Wait())
 }
 
 // lowerPriority leaves a process about a third of the usual share of a busy core. A failure costs only time.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goffload/driver/internal/cmdline"
+	"goffload/driver/internal/forkserver"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/steps"
 	"goffload/driver/internal/toolchain"
@@ -134,6 +135,14 @@ func Headers(r *cmdline.Request, env Environment) (job.Graph, string, error) {
 	p := newPlanner(r, env)
 	err := p.installHeaders()
 	return p.graph, p.headers.path(headers.Public), err
+}
+
+// ForkServer returns the job that installs package forkserver's library, and its path.
+func ForkServer(r *cmdline.Request, env Environment) (job.Graph, string, error) {
+	p := newPlanner(r, env)
+	files, command := forkserver.Recipe(p.Tools.Clang.Path)
+	dir, _, err := p.install("forkserver", steps.Install{Files: files, Commands: [][]string{command}}, command, forkserver.Library)
+	return p.graph, filepath.Join(dir, forkserver.Library), err
 }
 
 // A runtimeFolder holds the runtime's objects.
