@@ -62,6 +62,8 @@ func (c command) execute(ctx context.Context, inv Invocation, env plan.Environme
 	front, whole := cached.Before, cached.Command(graph)
 	if t != nil { // a trace is to show the jobs
 		front, whole = func(run job.Executor) job.Executor { return t.Reused(cached.Before(run)) }, nil
+	} else if whole != nil {
+		front = whole.Before
 	}
 	defer cached.Close(ctx)
 	results := restore(ctx, whole, graph, uncached(nil))

@@ -23,14 +23,10 @@ func (cmd *Command) paths() (all []string) {
 
 // boundTo returns the folders whose paths may have gone into the outputs. Most show in the machine code or the PTX.
 // But a program can compute with __FILE__ or with a macro, and compressed debug information hides them.
-func (cmd *Command) boundTo(read []inputs.File) (bound []string, err error) {
-	namesFile, err := cmd.asksForFileName(read)
-	if err != nil {
-		return nil, err
-	}
+func (cmd *Command) boundTo(read reading) (bound []string, err error) {
 	dirs, isBound := cmd.paths(), map[string]bool{}
 	for _, p := range cmd.places {
-		isNamed := namesFile && p.holdsAny(read)
+		isNamed := read.namesFile && p.holdsAny(read.Files)
 		if slices.ContainsFunc(cmd.graph, func(j job.Job) bool { return j.Parse != nil && cmd.optionsBind(&j, p, isNamed) }) {
 			isBound[p.path] = true
 		}

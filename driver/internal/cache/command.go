@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
+	"sync/atomic"
 
 	"goffload/driver/internal/atomicfile"
 	"goffload/driver/internal/cache/inputs"
@@ -26,6 +25,8 @@ type Command struct {
 	outputs []output
 	inodes  bool
 	shared  []outcome // what the server has
+	// read gives what the passes have read, once they have finished.
+	read atomic.Pointer[func() (reading, error)]
 }
 
 type output struct {
@@ -223,50 +224,4 @@ func (cmd *Command) write(o outcome) error {
 		}
 	}
 	return nil
-}
-
-// Keep stores the outcome of a run of the graph that has succeeded.
-func (cmd *Command) Keep(ctx context.Context, stderr string) {
-	o, err := cmd.outcome(stderr)
-	if err != nil {
-		cmd.explain(nil, "the command as a whole is not kept: %v", err)
-		return
-	}
-	if cmd.Store.Save(cmd.key, newestFirst(o, cmd.local())) == nil {
-		cmd.Remote.Share(ctx, cmd.key, newestFirst(o, cmd.shared), o.Outputs, cmd.Store)
-	}
-}
-
-func (cmd *Command) outcome(stderr string) (o outcome, err error) {
-	var manifests []inputs.Manifest
-	for _, j := range cmd.graph {
-		known, isTracked := cmd.manifests.Load(j.Title())
-		if j.Parse != nil && !isTracked || strings.Contains(stderr, cmd.Scratch) {
-			return o, inputs.ErrVolatile
-		}
-		own, _ := known.([]inputs.Manifest)
-		manifests = append(manifests, own...)
-	}
-	o.Stderr = cmd.places.Hide(stderr)
-	if o.Inputs, err = cmd.tracker.MakePortable(manifests, cmd.places); err != nil {
-		return o, err
-	}
-	if o.Only, err = cmd.boundTo(o.Inputs.Files); err != nil {
-		return o, err
-	}
-	for _, out := range cmd.outputs {
-		data, err := os.ReadFile(out.path)
-		if err != nil {
-			return o, err
-		}
-		if out.isDepfile {
-			data = []byte(cmd.places.spelled(depfile.Name).Hide(string(data)))
-		}
-		b, err := cmd.Store.Put(data)
-		if err != nil {
-			return o, err
-		}
-		o.Outputs = append(o.Outputs, b)
-	}
-	return o, nil
 }
