@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/layout"
@@ -31,9 +32,13 @@ func (s CompareLayouts) Run(_ context.Context, sh *job.Shell, inputs, outputs []
 	if len(findings) == 0 && len(modules) > 0 { // else it is probably the same one
 		findings = layout.LongDoubles(modules[0])
 	}
-	severity := map[bool]string{false: "warning", true: "error"}[s.Werror]
+	severity := "warning"
+	if s.Werror {
+		severity = "error"
+	}
 	for _, f := range findings {
-		fmt.Fprintf(&sh.Stderr, "%s: %s: %s [--goffload-layout-check]\n%[1]s: note: %[4]s\n", cmp.Or(f.Where, s.Source), severity, f.Problem, f.Remedy)
+		where := cmp.Or(strings.TrimPrefix(f.Where, "./"), s.Source) // a precompiled header has lost that
+		fmt.Fprintf(&sh.Stderr, "%s: %s: %s [--goffload-layout-check]\n%[1]s: note: %[4]s\n", where, severity, f.Problem, f.Remedy)
 	}
 	if s.Werror && len(findings) > 0 {
 		return job.ErrReported

@@ -45,6 +45,9 @@ AWKWARD: list[str] = [
     '#pragma clang section data = "mine"|int v = 1;',
     "#pragma redefine_extname f renamed|extern \"C\" int f() { return 1; }",
     "#define OLD 1\n#pragma clang deprecated(OLD)|int f() { return OLD; }",
+    "int next();\nnamespace n { static int first = next(); }\nstatic int second = next();|int f() { return second - n::first; }",
+    "namespace n { int first() { return 1; } }\nint second() { return 2; }|",
+    "inline int later();\nint first() { return later(); }\nint second() { return std::abs(1.0); }\ninline int later() { return std::abs(2L); }|",
     'int a __attribute__((section("s"))) = 1;|extern const int b __attribute__((section("s"))) = 2;',
 ]
 
@@ -61,7 +64,7 @@ def write(seed: int) -> None:
     Path("lib").mkdir(exist_ok=True)
     Path("lib/first.h").write_text("\n".join(lines[:outer]) + "\n#include <nested.h>\n")
     Path("lib/nested.h").write_text("\n".join(lines[outer:inner]) + "\n")
-    Path("lib/second.h").write_text("\n".join(lines[inner:end]) + "\n")
+    Path("lib/second.h").write_text("\n".join(lines[inner:end]) + "\n" * 20000)  # a small one is not worth precompiling
     Path("a.cu").write_text(['#include <first.h>\n#include <second.h>\n', '#include "lib/first.h"\n#include "second.h"\n'][seed % 2] + "\n".join([*lines[end:], ends]) + "\n")
 
 

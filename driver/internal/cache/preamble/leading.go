@@ -122,6 +122,9 @@ type prefix struct {
 	isRare          bool // few sources are likely to share it
 }
 
+// deepest is how far small headers are followed.
+const deepest = 8
+
 // prefixes divides what a source begins with: the system's headers, the project's first, and the rest. A source mostly
 // begins with a small header of its own, which begins with one that many share. Then that is taken for the first.
 func prefixes(source string, p *job.Parse) (all []prefix) {
@@ -135,7 +138,6 @@ func prefixes(source string, p *job.Parse) (all []prefix) {
 	if first == len(includes) {
 		return all
 	}
-	const deepest = 8
 	shared := prefix{includes: includes[first : first+1], skip: includes[first].end, isOwn: true}
 	for o := readOpening(includes[first], p); o.isThin && o.includes != nil && o.includes[0].path != "" && len(shared.through) < deepest; {
 		inner := readOpening(o.includes[0], p)

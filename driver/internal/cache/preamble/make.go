@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,6 +35,7 @@ type entry struct {
 	Unfit     string // why it is not to be used, if it is not
 
 	Text, AST      store.Blob
+	Emitted        string
 	Listed         []string
 	Stdout, Stderr []byte
 }
@@ -95,15 +97,16 @@ func (r *Runner) join(d draft, e entry) (header, error) {
 	case at >= 0:
 		listed = slices.Replace(listed, at, at+1, through...)
 	}
-	h.stacks = slices.Clone(h.stacks)
+	h.stacks = map[string]string{}
+	maps.Copy(h.stacks, d.after.stacks)
 	for i, in := range d.includes {
-		h.stacks = append(h.stacks, fmt.Sprintf("In file included from %s:%d:\n", main, i+1), in.from)
+		h.stacks[fmt.Sprintf("In file included from %s:%d:\n", main, i+1)] = in.from
 	}
 	warnings, isTrue := h.messages(e.Stderr)
 	if !isTrue {
 		return h, errors.New("its warnings would be printed otherwise")
 	}
-	h.path, h.skip, h.warnings = r.Store.Path(e.AST.Name), d.skip, warnings
+	h.path, h.skip, h.warnings, h.emitted = r.Store.Path(e.AST.Name), d.skip, warnings, e.Emitted
 	h.manifests = slices.Concat(h.manifests, e.Manifests)
 	h.listed, h.printed = slices.Concat(h.listed, listed), slices.Concat(h.printed, e.Stdout)
 	h.text, h.quoting = slices.Concat(h.text, d.text), slices.Concat(d.flags, h.quoting)
@@ -179,7 +182,8 @@ func (r *Runner) make(ctx context.Context, j *job.Job, d draft, text store.Blob)
 	// Templates are instantiated at the end of a source, which may declare more for them
 	// to find. Those that the prelude uses are known to need nothing more.
 	isUsers := func(name string) bool { return !strings.HasPrefix(name, "__goffload") }
-	if d.includes == nil && !slices.ContainsFunc(j.Parse.Forced, isUsers) {
+	isOurs := d.includes == nil && !slices.ContainsFunc(j.Parse.Forced, isUsers)
+	if isOurs {
 		own = append(own, "-fpch-instantiate-templates")
 	}
 	rule := job.Depfile{Option: cmp.Or(j.Clang.Depfile.Option, "-MD"), Path: ast + ".d"}
@@ -196,6 +200,14 @@ func (r *Runner) make(ctx context.Context, j *job.Job, d draft, text store.Blob)
 		return entry{}, err
 	}
 	e := entry{Manifests: run.Manifests, Text: text, Listed: run.Listed, Stdout: run.Stdout, Stderr: run.Stderr}
-	e.AST, err = r.Store.PutFile(ast)
+	if !isOurs {
+		e.Emitted, err = r.compareCode(ctx, j, d, ast)
+	}
+	if errors.Is(err, errOtherCode) {
+		return entry{Manifests: slices.Concat(checked, run.Manifests), Unfit: err.Error()}, nil
+	}
+	if err == nil {
+		e.AST, err = r.Store.PutFile(ast)
+	}
 	return e, err
 }

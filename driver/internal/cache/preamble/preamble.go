@@ -21,7 +21,6 @@ import (
 	"goffload/driver/internal/depfile"
 	"goffload/driver/internal/job"
 	"goffload/driver/internal/pch"
-	"goffload/internal/lazy"
 )
 
 // A Runner serves one build.
@@ -47,10 +46,12 @@ type header struct {
 	text    []byte
 	quoting []string
 
-	warnings   []byte
-	stacks     []string // pairs of how clang says that it has come to a file, with the header and without
-	isOwn      bool     // it has headers of the project's
-	isRelative bool     // of which some may be found from the working folder
+	warnings []byte
+	// stacks has how clang would have come to each include without the header, by the line that says so with it.
+	stacks     map[string]string
+	emitted    string // a digest of the IR that it has with no source after it, if that defines anything
+	isOwn      bool   // it has headers of the project's
+	isRelative bool   // of which some may be found from the working folder
 }
 
 // Run starts from a precompiled header if it can, and otherwise from nothing.
@@ -83,22 +84,11 @@ func (r *Runner) Run(ctx context.Context, j *job.Job, started time.Time) inputs.
 		return plain()
 	case !run.Succeeded():
 		return r.confirm(j.Source, run, plain)
-	case h.complete(j, run) != nil:
+	case h.complete(j, run, r.Dir) != nil:
 		return plain()
 	}
 	run.Manifests = append(run.Manifests, h.manifests...)
 	return run
-}
-
-var placedLine = lazy.Regexp(`(?m)^(?:\x1b\[[0-9;]*m)*([^ \n\x1b][^\n:]*):\d+:(?:\d+:)? `)
-
-// messages returns what the pass would have printed without the header. Clang leaves out an include stack
-// that is the same as the one before, so it reports false if the two parts meet in one file.
-func (h header) messages(own []byte) (all []byte, isTrue bool) {
-	earlier, later := placedLine().FindAllSubmatch(h.warnings, -1), placedLine().FindSubmatch(own)
-	own = []byte(strings.NewReplacer(h.stacks...).Replace(string(own)))
-	isTrue = earlier == nil || later == nil || !bytes.Equal(earlier[len(earlier)-1][1], later[1])
-	return slices.Concat(h.warnings, own), isTrue
 }
 
 func (h header) flags() []string {
@@ -152,7 +142,7 @@ func Doubts(g job.Graph, results []job.Result) bool {
 }
 
 // complete adds the header's share to the pass's depfile and to what it printed.
-func (h header) complete(j *job.Job, run inputs.Run) error {
+func (h header) complete(j *job.Job, run inputs.Run, dir string) error {
 	if len(run.Listed) == 0 {
 		return errors.New("the depfile lacks the source")
 	}
@@ -168,12 +158,11 @@ func (h header) complete(j *job.Job, run inputs.Run) error {
 	if j.Stdout == "" {
 		return nil
 	}
-	f, err := os.OpenFile(j.Stdout, os.O_WRONLY|os.O_APPEND, 0)
+	printed, err := os.ReadFile(j.Stdout)
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(h.printed)
-	return errors.Join(err, f.Close())
+	return os.WriteFile(j.Stdout, h.withGivenPaths(append(printed, h.printed...), dir), 0o666)
 }
 
 // headerFor returns the longest header that will do.
@@ -185,8 +174,9 @@ func (r *Runner) headerFor(ctx context.Context, j *job.Job, takesOwn bool) (h he
 	if j.Parse.Prelude {
 		all = slices.Insert(all, 0, prefix{})
 	}
-	for _, p := range all {
-		if p.isOwn && !takesOwn {
+	for i, p := range all {
+		isSpare := i == len(all)-1 && p.includes != nil && (p.isRare || !p.isOwn)
+		if p.isOwn && !takesOwn || isSpare && h.leavesLittle(p.includes, j.Parse, deepest) {
 			break
 		}
 		longer, err := r.extend(ctx, j, h, p)
@@ -200,4 +190,23 @@ func (r *Runner) headerFor(ctx context.Context, j *job.Job, takesOwn bool) (h he
 		h = longer
 	}
 	return h
+}
+
+// leavesLittle reports whether some includes seem to add too little to the header to be worth another.
+func (h header) leavesLittle(includes []include, p *job.Parse, depth int) bool {
+	for _, in := range includes {
+		isIt := func(f inputs.File) bool {
+			return f.Path == in.path || in.path == "" && strings.HasSuffix(f.Path, "/"+in.name[1:len(in.name)-1])
+		}
+		if slices.ContainsFunc(h.manifests, func(m inputs.Manifest) bool { return slices.ContainsFunc(m.Files, isIt) }) {
+			continue
+		}
+		if in.path == "" || depth == 0 {
+			return false
+		}
+		if o := readOpening(in, p); !o.isThin || !h.leavesLittle(o.includes, p, depth-1) {
+			return false
+		}
+	}
+	return true
 }
