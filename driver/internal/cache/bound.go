@@ -70,7 +70,7 @@ func (cmd *Command) optionsBind(j *job.Job, p place, isNamed bool) bool {
 	isDefined := func(macro string) bool { return strings.Contains(macro, p.path) }
 	// The rest of the path is then left. If its beginning is a place too, the key has the rest.
 	mapsPart := func(m cmdline.PrefixMap) bool {
-		return strings.HasPrefix(p.path, m.Old) && !slices.Contains(cmd.paths(), m.Old)
+		return strings.HasPrefix(p.path, m.Old) && !slices.Contains(cmd.paths(), strings.TrimSuffix(m.Old, "/"))
 	}
 	// What is put there is in the key, and shows in the object.
 	mapsName := func(m cmdline.PrefixMap) bool { return m.CoversMacros() && isWithin(m.Old, p.path) }

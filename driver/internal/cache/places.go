@@ -31,7 +31,7 @@ func (c *Cache) placesOf(g job.Graph, source string) (all places) {
 	if !filepath.IsAbs(source) {
 		source = filepath.Join(c.Dir, source)
 	}
-	checkout := c.narrow(c.checkoutOf(source), source, g)
+	checkout := c.narrow(cmp.Or(mappedFolder(g, source), c.checkoutOf(source)), source, g)
 	for mark, dir := range map[string]string{"checkout": checkout, "build": c.Dir} {
 		if dir != "/" && (mark == "checkout" || dir != checkout) {
 			all = append(all, place{dir, mark, true})
@@ -42,6 +42,22 @@ func (c *Cache) placesOf(g job.Graph, source string) (all places) {
 	}
 	slices.SortFunc(all, func(a, b place) int { return cmp.Or(len(b.path)-len(a.path), cmp.Compare(a.mark, b.mark)) })
 	return all
+}
+
+// mappedFolder returns the outermost one with the source in it that the user maps to another name. The source may be in a submodule of that.
+func mappedFolder(g job.Graph, source string) (dir string) {
+	for _, j := range g {
+		if j.Parse == nil {
+			continue
+		}
+		for _, m := range j.Parse.Paths.Maps {
+			old := strings.TrimSuffix(m.Old, "/")
+			if old != "" && isWithin(filepath.Dir(source), old) && (dir == "" || len(old) < len(dir)) {
+				dir = old
+			}
+		}
+	}
+	return dir
 }
 
 // checkoutOf guesses, and a wrong guess only costs a miss.
