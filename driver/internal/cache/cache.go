@@ -43,6 +43,7 @@ type Cache struct {
 	tracker *inputs.Tracker
 	passes  *preamble.Runner
 	run     job.Executor
+	opened  time.Time
 
 	contents  sync.Map // the digests of outputs, by path
 	volatile  sync.Map // outputs that may refer to files which are in no key
@@ -59,7 +60,8 @@ type entry struct {
 // New writes nothing.
 func New(s Settings) *Cache {
 	kept := store.Open(s.Root, fmt.Sprintf("%q%q", s.Variables, toolchain.Stamp(s.Tools)), s.Scratch)
-	return &Cache{Settings: s, Store: kept, tracker: &inputs.Tracker{Root: s.Root, Store: kept.Dir, Scratch: s.Scratch}}
+	tracker := &inputs.Tracker{Root: s.Root, Store: kept.Dir, Scratch: s.Scratch}
+	return &Cache{Settings: s, Store: kept, tracker: tracker, opened: time.Now()}
 }
 
 // explain takes no job for the whole command.
@@ -85,6 +87,9 @@ func (c *Cache) Before(run job.Executor) job.Executor {
 func (c *Cache) Close(ctx context.Context) { _ = c.Store.Trim(ctx, c.Limit) }
 
 func (c *Cache) answer(ctx context.Context, j *job.Job) job.Result {
+	if j.Parse != nil { // or a file that was saved just before the build would seem to change during it; clang is still loading
+		time.Sleep(time.Until(c.opened.Add(inputs.Tick)))
+	}
 	started := time.Now()
 	key, err := c.key(j)
 	if err != nil {

@@ -142,10 +142,12 @@ type Identity struct{ device, inode uint64 }
 // Identity returns the file's.
 func (s Stamp) Identity() Identity { return Identity{s.Device, s.Inode} }
 
-// Since reports whether the file may have changed since then. Files are dated by a
-// clock that lags by up to a tick, and some file systems keep only even seconds.
+// Tick is the most by which the clock that dates files can lag.
+const Tick = 10 * time.Millisecond
+
+// Since reports whether the file may have changed since then. Some file systems keep only even seconds.
 func (s Stamp) Since(then time.Time) bool {
-	margin := 10 * time.Millisecond
+	margin := Tick
 	if s.Changed%int64(time.Second) == 0 {
 		margin = 2 * time.Second
 	}
