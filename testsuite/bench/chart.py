@@ -1,4 +1,4 @@
-"""Reads the benchmark's table, and writes the README's chart of the project's build times.
+"""Reads the table of ggml's build times, and writes the README's chart.
 
 usage: chart.py < docs/performance.md > docs/build-times.svg
 """
@@ -7,10 +7,10 @@ import re
 import sys
 
 WORKS: dict[str, str] = {
-    "The whole project, empty cache": "20 sources, empty cache",
-    "One source with -lineinfo, after editing a kernel": "One source, after editing a kernel",
-    "One source with -lineinfo, after editing host code": "One source, after editing host code",
-    "One source in a second checkout": "One source, in a second checkout",
+    "66 sources, empty cache": "66 of ggml's sources, empty cache",
+    "`norm.cu` with -lineinfo, after editing a kernel": "norm.cu, after editing a kernel",
+    "`norm.cu` with -lineinfo, after editing host code": "norm.cu, after editing host code",
+    "`norm.cu` in a second checkout": "norm.cu, in a second checkout",
 }
 COLOURS: dict[str, str] = {"goffload": "#00758f", "nvcc": "#8b949e", "clang": "#b8bfc7"}
 LEFT, WIDTH, BAR = 80, 480, 18
