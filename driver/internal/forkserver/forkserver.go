@@ -73,7 +73,8 @@ func (s *Server) serve(requests *os.File, env []string, library func() (string, 
 	defer preloaded.Close() //nolint:errcheck // nor here
 
 	// LD_PRELOAD cannot have a path with a space or a colon. Descriptors after the third are the user's, and the commands inherit them.
-	cmd := exec.Command(s.program, "--version", s.program) // which does no harm if the library is not loaded
+	// The spaces make room for a command's words, so that ps shows them.
+	cmd := exec.Command(s.program, "--version", strings.Repeat(" ", longest), s.program) // which does no harm if the library is not loaded
 	cmd.Stdin, cmd.Stdout, cmd.Env = requests, preloaded, append(slices.Clip(env), "LD_PRELOAD=/proc/self/fd/1")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	runtime.LockOSThread() // Pdeathsig follows the thread, for the commands too

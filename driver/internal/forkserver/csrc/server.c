@@ -21,11 +21,13 @@ typedef int Start(Main *main, int argc, char **argv, void *init, void *fini, voi
 static Main *clangMain;
 static char text[LONGEST], *words[LONGEST + 1];
 
-static int runCommand(size_t length, const int outputs[2], pid_t parent) {
+// ps reads a process's words from where its first ones were, which is title.
+static int runCommand(char *title, size_t length, const int outputs[2], pid_t parent) {
   int count = 0, nothing = open("/dev/null", O_RDONLY);
   if (setpgid(0, 0) || prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent) _exit(127);
   if (dup2(nothing, 0) < 0 || dup2(outputs[0], 1) < 0 || dup2(outputs[1], 2) < 0) _exit(127);
   close(nothing), close(outputs[0]), close(outputs[1]);
+  memcpy(title, text, length);
   for (size_t at = 0; at < length; at += strlen(text + at) + 1) words[count++] = text + at;
   return clangMain(count, words, environ);
 }
@@ -34,6 +36,9 @@ static int serve(int argc, char **argv, char **envp) {
   (void)envp;
   // The last argument is the program that was started. Neither a wrapper nor the clang that it runs can stand in for that.
   if (strcmp(argv[argc - 1], (char *)getauxval(AT_EXECFN)) || !dlsym(RTLD_DEFAULT, "LLVMContextCreate")) _exit(1);
+  char *end = strchr(argv[argc - 1], 0);
+  if (end - argv[0] < LONGEST) _exit(1);
+  memset(argv[1], 0, end - argv[1]);
   unsetenv("LD_PRELOAD");
   for (pid_t parent = getppid();;) {
     int outputs[2];
@@ -45,7 +50,7 @@ static int serve(int argc, char **argv, char **envp) {
     memcpy(outputs, CMSG_DATA(CMSG_FIRSTHDR(&request)), sizeof outputs);
     // This is fork, but that the copy is goffload's child. So goffload can wait for it as for any other.
     pid_t pid = syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0);
-    if (pid == 0) return runCommand(length, outputs, parent);
+    if (pid == 0) return runCommand(argv[0], length, outputs, parent);
     close(outputs[0]), close(outputs[1]);
     if (write(0, &pid, sizeof pid) != sizeof pid) _exit(1);
   }
